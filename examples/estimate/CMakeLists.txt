@@ -5,12 +5,14 @@ find_path(LIBCSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(LIBCSV_LIBRARY csv REQUIRED)
 
 add_executable(estimate
-  checks.cpp csv_reader.cpp csv_writer.cpp figure.cpp flags.cpp header.cpp held_out.cpp main.cpp
-  model.cpp output_file.cpp report.cpp table.cpp)
+  cell.cpp checks.cpp csv_writer.cpp figure.cpp header.cpp held_out.cpp layout.cpp line_reader.cpp
+  main.cpp model.cpp notation.cpp output_file.cpp report.cpp row_parser.cpp table.cpp totals.cpp
+  flags.cpp)
 target_include_directories(estimate SYSTEM PRIVATE ${LIBCSV_INCLUDE_DIR})
 target_link_libraries(estimate PRIVATE
   sdkde_support CLI11::CLI11 FastFloat::fast_float fmt::fmt ${LIBCSV_LIBRARY})
-# CLI11 is slow to optimise, and runs once.
+# CLI11 is slow to optimise, and runs once. Its file is listed last, because the linker keeps the
+# first copy of an inline function.
 set_source_files_properties(flags.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(SDKDE_BUILD_TESTS)

@@ -1,3 +1,4 @@
+// What the flags say of how a table is written.
 #pragma once
 
 #include <cstddef>
@@ -6,12 +7,12 @@
 
 namespace estimate {
 
-/// How a table is written. What is left unset follows from its first line.
+/// What is left unset follows from the file's first lines.
 struct Dialect {
   std::optional<char> separator;
+  std::optional<char> decimal_mark;
   std::optional<bool> header;
-  bool decimal_comma = false;
-  std::size_t skip = 0;                   ///< lines above the table
+  std::optional<std::size_t> skip;        ///< lines above the table
   std::string_view skip_flag = "--skip";  ///< what sets `skip`, for messages
 };
 

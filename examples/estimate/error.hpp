@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -18,6 +19,12 @@ struct Error : std::runtime_error {
 inline std::string quote(std::string_view text) {
   constexpr std::size_t longest = 60;
   return fmt::format("{:?}{}", text.substr(0, longest), text.size() > longest ? "..." : "");
+}
+
+inline std::string quote_list(std::span<const std::string> names) {
+  std::string list;
+  for (const std::string& name : names) list += (list.empty() ? "" : ", ") + quote(name);
+  return list;
 }
 
 }  // namespace estimate

@@ -25,7 +25,7 @@ ColumnExtent parse_extent(const std::string& flag, std::string_view text, bool p
   }
   const auto end = [&](std::string_view number, double open) {
     if (trim(number).empty()) return open;
-    if (const auto value = to_number(number, false)) return *value;
+    if (const auto value = to_number(number, '.')) return *value;
     throw mistake(fmt::format("has {} where a number belongs", quote(number)));
   };
   const Extent extent{end(text.substr(equals + 1, colon - equals - 1), Extent{}.lower),
@@ -78,9 +78,14 @@ void add_dialect_flags(CLI::App& app, Dialect& dialect) {
            }
            dialect.separator = name == "tab" ? '\t' : name.front();
          },
-         "A character or 'tab' (default: tab, ; or , as in the first line)")
+         "A character or 'tab' (default: tab, ; | or , as in the file)")
       ->type_name("CHAR");
-  app.add_flag("--decimal-comma", dialect.decimal_comma, "Numbers are written as 3,14");
+  auto* comma = app.add_flag_callback(
+      "--decimal-comma", [&dialect] { dialect.decimal_mark = ','; }, "Numbers are written as 3,14");
+  app.add_flag_callback(
+         "--decimal-point", [&dialect] { dialect.decimal_mark = '.'; },
+         "Numbers are written as 3.14")
+      ->excludes(comma);
   auto* header = app.add_flag_callback(
       "--header", [&dialect] { dialect.header = true; }, "The first row names the columns");
   app.add_flag_callback(
@@ -152,12 +157,13 @@ void require_input(const Flags& flags) {
   if (!flags.input.empty()) return;
   if (flags.load.empty()) throw CLI::RequiredError("A CSV file");
   if (!flags.columns.empty()) throw CLI::RequiresError("--columns", "a CSV file");
-  if (!flags.grid && !flags.draws)
+  if (!flags.grid && !flags.draws) {
     throw CLI::RequiresError("--load", "a CSV file, --grid or --draws");
+  }
 }
 
 void fill_in_defaults(const CLI::App& app, Flags& flags) {
-  const std::size_t at_skip = flags.at_dialect.skip;
+  const auto at_skip = flags.at_dialect.skip;
   flags.at_dialect = flags.dialect;
   flags.at_dialect.skip = at_skip;
   flags.at_dialect.skip_flag = "--at-skip";

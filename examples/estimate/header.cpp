@@ -10,36 +10,30 @@
 namespace estimate {
 namespace {
 
-bool holds_names(const std::string& file, const Record& row) {
-  const auto is_text = [](std::string_view cell) {
-    return !is_missing(cell) && !looks_numeric(cell);
-  };
+bool holds_names(const std::string& file, const Row& row, std::string_view skip_flag) {
   const bool has_text = std::ranges::any_of(row.cells, is_text);
   if (has_text && std::ranges::any_of(row.cells, looks_numeric)) {
     throw Error(
         fmt::format("{}, line {} has both text and numbers. Pass --header if it names the "
-                    "columns, or --no-header if it is data.",
-                    file, row.line));
+                    "columns, --no-header if it is data, or {} if it lies above the table.",
+                    file, row.line, skip_flag));
   }
   return has_text;
 }
 
 std::string list_names(const std::vector<std::string>& names) {
   constexpr std::size_t most = 20;
-  std::string list;
-  for (std::size_t i = 0; i < std::min(names.size(), most); ++i) {
-    list += (i == 0 ? "" : ", ") + quote(names[i]);
-  }
-  return names.size() > most ? list + ", ..." : list;
+  return names.size() > most ? quote_list(std::span(names).first(most)) + ", ..."
+                             : quote_list(names);
 }
 
 }  // namespace
 
-Header::Header(std::string file, const Record& first, const Dialect& dialect)
+Header::Header(std::string file, const Row& first, const Dialect& dialect)
     : file_(std::move(file)),
       line_(first.line),
       skip_flag_(dialect.skip_flag),
-      present_(dialect.header ? *dialect.header : holds_names(file_, first)),
+      present_(dialect.header ? *dialect.header : holds_names(file_, first, skip_flag_)),
       least_width_(first.cells.size()) {
   for (const std::string& cell : first.cells) names_.emplace_back(present_ ? trim(cell) : "");
   while (first.cells[least_width_ - 1].empty()) --least_width_;
@@ -79,10 +73,16 @@ std::size_t Header::find(std::string_view wanted) const {
                   file_, quote(wanted), line_, list_names(names_), skip_flag_));
 }
 
-void Header::check_width(const Record& row) const {
+void Header::check_width(const Row& row) const {
   const std::size_t width = row.cells.size();
   const auto surplus = row.cells.begin() + static_cast<std::ptrdiff_t>(std::min(width, size()));
   if (width >= least_width_ && std::all_of(surplus, row.cells.end(), is_missing)) return;
+  if (size() == 1 && width == 2 && to_number(row.cells[0] + ',' + row.cells[1], ',')) {
+    throw Error(
+        fmt::format("{}, line {} has 2 cells, but line {} has 1. If this is one number, pass "
+                    "--decimal-comma; if line {} is a title, pass {} {}.",
+                    file_, row.line, line_, line_, skip_flag_, line_));
+  }
   throw Error(
       fmt::format("{}, line {} has {} cell(s), but line {} has {}. Mend the row, or see {} (for a "
                   "title above the table), --separator and --decimal-comma.",

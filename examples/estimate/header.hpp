@@ -6,15 +6,15 @@
 #include <string_view>
 #include <vector>
 
-#include "csv_reader.hpp"
 #include "dialect.hpp"
+#include "row_parser.hpp"
 
 namespace estimate {
 
 class Header {
  public:
   /// `first` is the table's first row, which holds either names or data.
-  Header(std::string file, const Record& first, const Dialect& dialect);
+  Header(std::string file, const Row& first, const Dialect& dialect);
 
   bool present() const { return present_; }
   std::size_t size() const { return names_.size(); }
@@ -29,7 +29,7 @@ class Header {
   std::size_t find(std::string_view wanted) const;
 
   /// Throws unless the row has a cell for each named column and no value beyond the last column.
-  void check_width(const Record& row) const;
+  void check_width(const Row& row) const;
 
  private:
   std::string file_;

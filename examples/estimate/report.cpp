@@ -14,14 +14,6 @@
 #include "error.hpp"
 
 namespace estimate {
-namespace {
-
-std::string quote_each(std::vector<std::string> names) {
-  std::ranges::transform(names, names.begin(), quote);
-  return fmt::format("{}", fmt::join(names, ", "));
-}
-
-}  // namespace
 
 void Report::line(std::string_view label, std::string_view text) {
   meter_.clear();
@@ -29,8 +21,7 @@ void Report::line(std::string_view label, std::string_view text) {
 }
 
 void Report::table(std::string_view label, const Table& table) {
-  line(label, fmt::format("{} rows of {}", table.values.rows(), quote_each(table.names)));
-  if (!table.has_header) line("", "no header: the first row is data");
+  line(label, fmt::format("{} rows of {}", table.values.rows(), quote_list(table.names)));
   if (table.weights.size() > 0) {
     const double effective = table.weights.sum() / table.weights.stableNorm();
     line("", fmt::format("weighted, worth {:.1f} equal rows", effective * effective));
@@ -41,14 +32,7 @@ void Report::table(std::string_view label, const Table& table) {
     line("", fmt::format("{} is {} from {} to {}", quote(table.names[j]),
                          extent.periodic ? "periodic" : "bounded", extent.lower, extent.upper));
   }
-  if (const auto missing = std::ssize(table.complete) - table.values.rows(); missing > 0) {
-    line("", fmt::format("{} row(s) left out for missing values, the first on line {}", missing,
-                         table.first_incomplete_line));
-  }
-  if (table.empty_rows > 0) line("", fmt::format("{} empty row(s) skipped", table.empty_rows));
-  if (!table.unused.empty()) {
-    line("", "not used, having no name or no plain numbers: " + quote_each(table.unused));
-  }
+  for (const std::string& note : table.notes) line("", note);
 }
 
 void Report::model(std::string_view label, const Model& model) {

@@ -6,9 +6,11 @@
 #include <string_view>
 
 #include "cell.hpp"
-#include "csv_reader.hpp"
 #include "error.hpp"
 #include "header.hpp"
+#include "layout.hpp"
+#include "notation.hpp"
+#include "totals.hpp"
 
 namespace estimate {
 namespace {
@@ -23,6 +25,10 @@ struct Column {
     return std::isfinite(x) && (is_weight ? x >= 0 : !extent || extent->contains(x));
   }
 
+  Eigen::Map<const Eigen::ArrayXd> through(std::size_t row) const {
+    return {values.data(), static_cast<Eigen::Index>(row + 1)};
+  }
+
   std::size_t index;
   bool is_weight;
   std::optional<Extent> extent;
@@ -30,6 +36,13 @@ struct Column {
   bool has_number = false;
   std::size_t bad_line = 0;  ///< of the first bad cell, or 0
   std::string bad_cell;
+  std::optional<double> bad_number;
+};
+
+/// A row with a label such as "Total".
+struct Summary {
+  std::size_t row;
+  std::string label;
 };
 
 class TableReader {
@@ -37,10 +50,20 @@ class TableReader {
   TableReader(const std::filesystem::path& path, const Dialect& dialect)
       : file_(path.string()),
         dialect_(dialect),
-        csv_(path, dialect),
-        row_(next_row()),
-        header_(file_, row_, dialect) {
-    if (header_.present()) row_ = next_row();
+        text_(path),
+        layout_(find_layout(text_, dialect)),
+        parser_(layout_.separator),
+        header_(file_, require_row(), dialect) {
+    if (layout_.title_line != 0) {
+      note(fmt::format("line {} taken as the header, and the text above it as a title", row_.line));
+    }
+    if (header_.present())
+      require_row();
+    else
+      note("no header: the first row is data");
+    if (!dialect.separator && layout_.separator != ',' && header_.size() > 1) {
+      note(fmt::format("cells split at {}", quote({&layout_.separator, 1})));
+    }
   }
 
   bool has_header() const { return header_.present(); }
@@ -49,27 +72,43 @@ class TableReader {
              const std::vector<ColumnExtent>& extents) {
     choose(names, weights);
     for (const ColumnExtent& extent : extents) confine(extent);
-    do {
-      header_.check_width(row_);
-      lines_.push_back(row_.line);
-      for (Column& column : columns_) add_cell(column);
-    } while (csv_.next(row_));
-
-    Table table;
-    table.has_header = header_.present();
-    table.empty_rows = csv_.empty_rows();
-    if (names.empty()) table.unused = drop_text_columns();
+    read_rows();
+    if (names.empty()) drop_text_columns();
     for (const Column& column : columns_) require_numbers(column);
-    mark_complete_rows(table);
-    move_values(table);
-    return table;
+    table_.has_header = header_.present();
+    mark_complete_rows();
+    move_values();
+    return std::move(table_);
   }
 
  private:
-  Record next_row() {
-    Record row;
-    if (!csv_.next(row)) throw Error(file_ + " has no rows of data");
-    return row;
+  void note(std::string text) { table_.notes.push_back(std::move(text)); }
+
+  /// Reads the next row that is not empty. False at the end of the file.
+  bool next_row() {
+    using Status = RowParser::Status;
+    Status status = Status::complete;
+    std::size_t passed = 0;
+    for (auto line = text_.next(); !line.empty(); line = text_.next()) {
+      status = parser_.add(line, text_.number(), row_);
+      if (status == Status::misquoted) break;
+      if (status == Status::inside_quotes) continue;
+      if (!row_.empty()) {
+        empty_rows_ += passed;
+        return true;
+      }
+      ++passed;
+    }
+    if (status == Status::complete) return false;
+    throw Error(
+        fmt::format("{}, line {}, column {}: a quote is misplaced or never closed. Put the whole "
+                    "cell in quotes, and double each quote inside it.",
+                    file_, row_.line, row_.cells.size() + 1));
+  }
+
+  const Row& require_row() {
+    if (!next_row()) throw Error(file_ + " has no rows of data");
+    return row_;
   }
 
   void choose(const std::vector<std::string>& names, const std::optional<std::string>& weights) {
@@ -107,15 +146,32 @@ class TableReader {
     column->extent = given.extent;
   }
 
+  void read_rows() {
+    std::vector<std::size_t> indices;
+    for (const Column& column : columns_) indices.push_back(column.index);
+    std::erase_if(layout_.head, [this](const Row& row) { return row.line < row_.line; });
+    notation_ = Notation(dialect_.decimal_mark, layout_.head, indices);
+    do {
+      header_.check_width(row_);
+      if (const auto label = summary_label(row_); !label.empty() && summaries_.size() < 2) {
+        summaries_.push_back({table_.lines.size(), std::string(label)});
+      }
+      table_.lines.push_back(row_.line);
+      for (Column& column : columns_) add_cell(column);
+    } while (next_row());
+    for (const std::string& text : notation_.assumptions(layout_.separator)) note(text);
+    if (empty_rows_ > 0) note(fmt::format("{} empty row(s) skipped", empty_rows_));
+  }
+
   // Text is a fault only in a column that has numbers too, which may show on a later row.
-  void add_cell(Column& column) const {
-    const std::string_view cell =
-        column.index < row_.cells.size() ? row_.cells[column.index] : std::string_view();
-    const std::optional<double> number = to_number(cell, dialect_.decimal_comma);
+  void add_cell(Column& column) {
+    const std::string_view cell = row_.cell(column.index);
+    const std::optional<double> number = notation_.read(cell, column.index);
     const bool bad = number ? !column.admits(*number) : !is_missing(cell);
     if (bad && column.bad_line == 0) {
       column.bad_line = row_.line;
       column.bad_cell = cell;
+      column.bad_number = number;
     }
     column.has_number = column.has_number || number || looks_numeric(cell);
     if (column.has_number && column.bad_line != 0) reject_bad_cell(column);
@@ -129,20 +185,14 @@ class TableReader {
   }
 
   std::string fault(const Column& column) const {
-    if (const auto number = to_number(column.bad_cell, dialect_.decimal_comma)) {
-      if (std::isinf(*number)) return "is not finite. Correct the cell or empty it.";
+    if (column.bad_number) {
+      if (std::isinf(*column.bad_number)) return "is not finite. Correct the cell or empty it.";
       if (!column.extent) return "is negative, and a weight must be 0 or more.";
       return fmt::format("is outside the bounds {} to {}. Correct the cell, or widen --bounds.",
                          column.extent->lower, column.extent->upper);
     }
-    if (looks_numeric(column.bad_cell)) {
-      return fmt::format(
-          "has a {}. If it is a decimal mark, {} --decimal-comma; if it separates "
-          "thousands, save the numbers without it.",
-          dialect_.decimal_comma ? "point" : "comma",
-          dialect_.decimal_comma ? "leave out" : "pass");
-    }
-    if (column.has_number && column.bad_line == lines_.front()) {
+    if (looks_numeric(column.bad_cell)) return notation_.fault(column.bad_cell);
+    if (column.has_number && column.bad_line == table_.lines.front()) {
       return fmt::format(
           "is not a number. If this line is the header, pass {} {}; if it holds units, remove it; "
           "otherwise correct the cell.",
@@ -151,24 +201,26 @@ class TableReader {
     return "is not a number. Correct the cell, empty it, or choose other --columns.";
   }
 
-  /// Returns the names of the columns that are not used.
-  std::vector<std::string> drop_text_columns() {
+  void drop_text_columns() {
     std::vector<std::string> unused;
     for (std::size_t i = 0; i < header_.size(); ++i) {
       if (!header_.is_named(i)) unused.push_back(header_.name(i));
     }
-    const auto is_text = [](const Column& c) { return !c.has_number && !c.is_weight && !c.extent; };
+    const auto is_unused = [](const Column& c) {
+      return !c.has_number && !c.is_weight && !c.extent;
+    };
     for (const Column& column : columns_) {
-      if (is_text(column)) unused.push_back(header_.name(column.index));
+      if (is_unused(column)) unused.push_back(header_.name(column.index));
     }
-    std::erase_if(columns_, is_text);
+    std::erase_if(columns_, is_unused);
     if (columns_.empty() || columns_.front().is_weight) {
       throw Error(
           fmt::format("{} has no column of plain numbers to estimate. If cells are not split at a "
                       "comma, semicolon or tab, pass --separator; for a title above the table, {}.",
                       file_, dialect_.skip_flag));
     }
-    return unused;
+    if (!unused.empty())
+      note("not used, having no name or no plain numbers: " + quote_list(unused));
   }
 
   void require_numbers(const Column& column) const {
@@ -179,42 +231,81 @@ class TableReader {
     }
   }
 
-  void mark_complete_rows(Table& table) const {
-    for (std::size_t i = 0; i < lines_.size(); ++i) {
-      const bool complete =
-          std::ranges::none_of(columns_, [i](const Column& c) { return std::isnan(c.values[i]); });
-      table.complete.push_back(complete);
-      if (complete) table.lines.push_back(lines_[i]);
-      if (!complete && table.first_incomplete_line == 0) table.first_incomplete_line = lines_[i];
+  /// The first labelled row if it sums a column, or else the last row if it plainly sums them all.
+  std::optional<std::size_t> find_totals() const {
+    std::size_t row = 0;
+    const auto sums = [&row](const Column& c) { return ends_in_sum(c.through(row)); };
+    const auto far_out = [&row](const Column& c) { return ends_far_out(c.through(row)); };
+    if (!summaries_.empty()) {
+      row = summaries_.front().row;
+      if (std::ranges::any_of(columns_, sums)) return row;
     }
+    row = table_.lines.size() - 1;
+    if (std::ranges::any_of(columns_, far_out) && std::ranges::all_of(columns_, sums)) return row;
+    return std::nullopt;
   }
 
-  void move_values(Table& table) {
-    const Eigen::Index rows = std::count(table.complete.begin(), table.complete.end(), true);
+  void mark_complete_rows() {
+    std::vector<std::size_t>& lines = table_.lines;
+    std::vector<bool>& complete = table_.complete;
+    complete.assign(lines.size(), true);
+    for (const Column& column : columns_) {
+      for (std::size_t i = 0; i < lines.size(); ++i) {
+        if (std::isnan(column.values[i])) complete[i] = false;
+      }
+    }
+    if (const auto missing = std::count(complete.begin(), complete.end(), false); missing > 0) {
+      const auto first = std::find(complete.begin(), complete.end(), false) - complete.begin();
+      note(fmt::format("{} row(s) left out for missing values, the first on line {}", missing,
+                       lines.begin()[first]));
+    }
+    if (const auto totals = find_totals(); totals && complete[*totals]) {
+      complete[*totals] = false;
+      note(fmt::format("line {} left out: it is the total of the rows above", lines[*totals]));
+    }
+    for (const auto& [row, label] : summaries_) {
+      if (!complete[row]) continue;
+      note(fmt::format("line {} ({}) taken as data: remove it if it sums up other rows", lines[row],
+                       quote(label)));
+    }
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      if (complete[i]) lines[kept++] = lines[i];
+    }
+    lines.resize(kept);
+  }
+
+  void move_values() {
+    const Eigen::Index rows = std::ssize(table_.lines);
     if (rows == 0) throw Error(file_ + ": every row has a missing value. Choose fewer --columns.");
     const bool weighted = columns_.back().is_weight;
-    table.values.resize(rows, std::ssize(columns_) - (weighted ? 1 : 0));
-    table.weights.resize(weighted ? rows : 0);
+    table_.values.resize(rows, std::ssize(columns_) - (weighted ? 1 : 0));
+    table_.weights.resize(weighted ? rows : 0);
     for (Column& column : columns_) {
-      double* out = column.is_weight ? table.weights.data()
-                                     : table.values.col(std::ssize(table.names)).data();
+      double* out = column.is_weight ? table_.weights.data()
+                                     : table_.values.col(std::ssize(table_.names)).data();
       const std::vector<double> values = std::move(column.values);
       for (std::size_t i = 0; i < values.size(); ++i) {
-        if (table.complete[i]) *out++ = values[i];
+        if (table_.complete[i]) *out++ = values[i];
       }
       if (column.is_weight) continue;
-      table.names.push_back(header_.name(column.index));
-      table.extents.push_back(column.extent.value_or(Extent{}));
+      table_.names.push_back(header_.name(column.index));
+      table_.extents.push_back(column.extent.value_or(Extent{}));
     }
   }
 
   std::string file_;
   Dialect dialect_;
-  CsvReader csv_;
-  Record row_;
+  LineReader text_;
+  Layout layout_;
+  RowParser parser_;
+  Row row_;
+  std::size_t empty_rows_ = 0;  ///< those with another row after them
   Header header_;
-  std::vector<Column> columns_;  ///< the weights come last
-  std::vector<std::size_t> lines_;
+  Notation notation_;
+  std::vector<Column> columns_;     ///< the weights come last
+  std::vector<Summary> summaries_;  ///< the first two, of which one may be the totals
+  Table table_;
 };
 
 }  // namespace

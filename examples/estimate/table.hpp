@@ -21,9 +21,7 @@ struct Table {
 
   std::vector<bool> complete;      ///< for each row of the file, whether it is in `values`
   std::vector<std::size_t> lines;  ///< where each complete row starts in the file
-  std::size_t first_incomplete_line = 0;
-  std::size_t empty_rows = 0;
-  std::vector<std::string> unused;  ///< columns passed over for having no numbers or no name
+  std::vector<std::string> notes;  ///< what was assumed or left out
   bool has_header = true;
 };
 

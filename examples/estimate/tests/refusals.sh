@@ -13,11 +13,16 @@ table 'x,y\r\n1,2\r\n\r\n3,abc\r\n' 'line 4, column 2 ("y"): "abc" is not a numb
 table 'x,note\n1,"two\nlines"\n2x,ok\n' 'line 4, column 1 ("x"): "2x"'
 table 'x\n1\n1e999\n' 'line 3, column 1 ("x"): "1e999" is not finite'
 table 'x,w\n1,1\n2,-1\n' 'line 3, column 2 ("w"): "-1" is negative' -w w
-table 'x;y\n1,5;2\n2,5;3\n' 'pass --decimal-comma'
+table 'x;y\n1,500;2\n2,500;3\n' 'pass --decimal-comma; if it separates thousands, --decimal-point'
+table 'x;y\n1,5;2\n2,5;3\n2.5;4\n' 'line 4, column 1 ("x"): "2.5" has a point, but other cells'
+table 'x;y\n1.5;2\n1,234;3\n' '"1,234" has a comma, but other cells'
+table 'x\n1.5\n"1,23.4"\n' '"1,23.4" is not a number'
 table 'x;y\n1,5;2\n1.234;3\n' 'leave out --decimal-comma' --decimal-comma
-table 'x\n1,5\n' 'line 2 has 2 cell(s), but line 1 has 1'
+table 'x\n1,5\n' 'pass --decimal-comma; if line 1 is a title, pass --skip 1'
 table 'x,y\n1,2\n3\n' 'line 3 has 1 cell(s)'
-table 'Title,\n,\nx,y\n1,2\n' 'pass --skip 2'
+table 'Title,\n,\nx,y\n1,2\n' 'pass --skip 2' --skip 0
+table 'x,y\nmin,kg\n1,2\n' 'if it holds units, remove it'
+table 'x,y\n1,2\n\na,b,c\n1,2,3\n' 'line 4 has 3 cell(s)'
 table '1,2,setosa\n' 'Pass --header'
 table 'x,y\n1,"2\n3,4\n' 'line 2, column 2: a quote'
 table 'x y\n1 2\n' '--separator'

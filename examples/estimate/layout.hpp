@@ -1,0 +1,21 @@
+// Where a file's table starts and what splits its cells, judged from its first lines.
+#pragma once
+
+#include <vector>
+
+#include "dialect.hpp"
+#include "line_reader.hpp"
+#include "row_parser.hpp"
+
+namespace estimate {
+
+struct Layout {
+  char separator;
+  std::size_t title_line = 0;  ///< the first line that was taken for a title, or 0
+  std::vector<Row> head;       ///< the table's first rows that are not empty
+};
+
+/// Leaves `lines` just above the table.
+Layout find_layout(LineReader& lines, const Dialect& dialect);
+
+}  // namespace estimate
