@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(fmt 9 REQUIRED)
+find_package(Threads REQUIRED)
 find_path(LIBCSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(LIBCSV_LIBRARY csv REQUIRED)
 
@@ -10,7 +11,7 @@ add_executable(estimate
   flags.cpp)
 target_include_directories(estimate SYSTEM PRIVATE ${LIBCSV_INCLUDE_DIR})
 target_link_libraries(estimate PRIVATE
-  sdkde_support CLI11::CLI11 FastFloat::fast_float fmt::fmt ${LIBCSV_LIBRARY})
+  sdkde_support CLI11::CLI11 FastFloat::fast_float fmt::fmt Threads::Threads ${LIBCSV_LIBRARY})
 # CLI11 is slow to optimise, and runs once. Its file is listed last, because the linker keeps the
 # first copy of an inline function.
 set_source_files_properties(flags.cpp PROPERTIES COMPILE_OPTIONS -O0)

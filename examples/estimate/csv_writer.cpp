@@ -4,8 +4,13 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <deque>
+#include <future>
+#include <span>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 namespace estimate {
@@ -20,41 +25,63 @@ std::string text_cell(std::string text) {
   return cell;
 }
 
-struct OutputColumn {
-  std::string_view name;
-  const Eigen::VectorXd* values;
-};
+constexpr std::ptrdiff_t block_cells = 1 << 16;
+constexpr std::size_t longest_cell = std::string_view("-1.2345678901234567e-308,").size();
+
+using Flag = std::vector<bool>::const_iterator;
+
+/// A line for each flag, with the values from `row` on where the flag is set.
+std::string format_block(std::span<const double* const> columns, std::ptrdiff_t row, Flag first,
+                         Flag last) {
+  std::string text(static_cast<std::size_t>(last - first) * columns.size() * longest_cell, '\0');
+  char* end = text.data();
+  for (; first != last; ++first) {
+    for (const double* column : columns) {
+      if (*first) end = fmt::format_to(end, FMT_COMPILE("{}"), column[row]);
+      *end++ = ',';
+    }
+    end[-1] = '\n';
+    if (*first) ++row;
+  }
+  text.resize(static_cast<std::size_t>(end - text.data()));
+  return text;
+}
 
 }  // namespace
 
-void write_csv(std::ostream& out, const Table& points, const Densities& densities) {
-  std::vector<OutputColumn> results{{"pdf", &densities.pdf},
-                                    {"log_pdf", &densities.log_pdf},
-                                    {"outlier_score", &densities.outlier_score}};
-  std::erase_if(results, [](const OutputColumn& result) { return result.values->size() == 0; });
-  const auto end_of = [&](const OutputColumn& result) {
-    return &result == &results.back() ? '\n' : ',';
+void write_csv(std::ostream& out, const Table& points, const Densities& densities,
+               std::optional<int> threads) {
+  std::vector<const double*> columns;
+  const auto add = [&](std::string_view name, const Eigen::Ref<const Eigen::VectorXd>& values) {
+    if (values.size() == 0) return;
+    out << (columns.empty() ? "" : ",") << name;
+    columns.push_back(values.data());
   };
-  for (const std::string& name : points.names) out << text_cell(name) << ',';
-  for (const OutputColumn& result : results) out << result.name << end_of(result);
-
-  const std::string empty_row = std::string(points.names.size() + results.size() - 1, ',') + '\n';
-  fmt::memory_buffer line;
-  const auto add = [&line](double value, char end) {
-    fmt::format_to(fmt::appender(line), FMT_COMPILE("{}{}"), value, end);
-  };
-  Eigen::Index row = 0;
-  for (const bool complete : points.complete) {
-    if (!complete) {
-      out << empty_row;
-      continue;
-    }
-    line.clear();
-    for (const double value : points.values.row(row)) add(value, ',');
-    for (const OutputColumn& result : results) add((*result.values)[row], end_of(result));
-    out.write(line.data(), static_cast<std::streamsize>(line.size()));
-    ++row;
+  for (const std::string& name : points.names) {
+    add(text_cell(name), points.values.col(std::ssize(columns)));
   }
+  add("pdf", densities.pdf);
+  add("log_pdf", densities.log_pdf);
+  add("outlier_score", densities.outlier_score);
+  out << '\n';
+
+  // Formatting takes longer than writing, so the next blocks are formatted meanwhile.
+  const int ahead = threads.value_or(static_cast<int>(std::thread::hardware_concurrency()));
+  const auto launch =
+      ahead > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred;
+  const std::ptrdiff_t block_rows = 1 + block_cells / std::ssize(columns);
+  std::deque<std::future<std::string>> blocks;
+  std::ptrdiff_t row = 0;
+  for (Flag first = points.complete.begin(); first != points.complete.end();) {
+    const Flag last = first + std::min(block_rows, points.complete.end() - first);
+    blocks.push_back(std::async(launch, format_block, std::span(columns), row, first, last));
+    row += std::count(first, last, true);
+    first = last;
+    if (std::ssize(blocks) <= ahead) continue;
+    out << blocks.front().get();
+    blocks.pop_front();
+  }
+  for (std::future<std::string>& block : blocks) out << block.get();
   out.flush();
 }
 

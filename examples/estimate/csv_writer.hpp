@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <optional>
 #include <ostream>
 
 #include "table.hpp"
@@ -14,8 +15,9 @@ struct Densities {
   Eigen::VectorXd outlier_score;  ///< none unless asked for
 };
 
-/// Writes each row of `points` with its density. An incomplete row is written with empty cells, so
-/// that the rows line up with those of the file that was read.
-void write_csv(std::ostream& out, const Table& points, const Densities& densities);
+/// Writes each row of `points` with its density. A row that was left out is written with empty
+/// cells, so that the rows line up with those of the file that was read.
+void write_csv(std::ostream& out, const Table& points, const Densities& densities,
+               std::optional<int> threads);
 
 }  // namespace estimate

@@ -22,21 +22,26 @@ VectorXd shares(const Table& sample) {
   VectorXd weights = sample.weights;
   if (weights.size() == 0) weights.setOnes(sample.values.rows());
   weights /= weights.maxCoeff();
-  return weights / weights.sum();
+  weights /= weights.sum();
+  return weights;
 }
 
 /// The rows to draw as marks: at most 2,000, by systematic resampling.
-MatrixXd marks_of(const Table& sample) {
+MatrixXd marks_of(const Table& sample, const VectorXd& weights) {
   constexpr double most = 2000;
-  const VectorXd expected = most * shares(sample);
   std::vector<Index> rows;
   double due = 0.5;
-  for (Index i = 0; i < expected.size(); ++i) {
-    due += expected[i];
-    if (due >= 1) rows.push_back(i);
+  for (Index i = 0; i < weights.size(); ++i) {
+    due += most * weights[i];
+    if (due < 1) continue;
+    rows.push_back(i);
     due -= std::floor(due);
   }
-  return wrapped_values(sample)(rows, Eigen::indexing::all);
+  MatrixXd marks = sample.values(rows, Eigen::indexing::all);
+  for (Index j = 0; j < marks.cols(); ++j) {
+    for (double& x : marks.col(j)) x = wrap(x, sample.extents[static_cast<std::size_t>(j)]);
+  }
+  return marks;
 }
 
 /// The range of the marks and a margin, less any outliers that would squash the rest.
@@ -86,10 +91,12 @@ double least_gap(VectorXd values) {
 }
 
 /// A row for each bin: its centre, density and width. Round edges keep rounded data from aliasing.
-MatrixXd histogram(const Table& sample, double lower, double upper) {
-  const VectorXd weights = shares(sample);
+MatrixXd histogram(const Table& sample, const VectorXd& weights, const MatrixXd& marks,
+                   const Box& box) {
+  const double lower = box.lower[0];
+  const double upper = box.upper[0];
   const double most_bins = std::clamp(7 / std::cbrt(weights.squaredNorm()), 12.0, 120.0);  // ∝ ∛n
-  const double step = std::min(0.999 * least_gap(marks_of(sample)), (upper - lower) / 12);
+  const double step = std::min(0.999 * least_gap(marks), (upper - lower) / 12);
   const double width = round_step(std::max(step, (upper - lower) / most_bins));
   const double first = std::floor(lower / width);
   const auto bins = static_cast<Index>(std::ceil(upper / width - 1e-9) - first);
@@ -100,10 +107,10 @@ MatrixXd histogram(const Table& sample, double lower, double upper) {
   MatrixXd bars = MatrixXd::Zero(bins, 3);
   bars.col(0) = (edges.tail(bins) + edges.head(bins)) / 2;
   bars.col(2) = edges.tail(bins) - edges.head(bins);
-  const VectorXd values = wrapped_values(sample);
-  for (Index i = 0; i < values.size(); ++i) {
-    if (values[i] < lower || values[i] > upper) continue;
-    const double position = values[i] / width - first + 1e-9;  // an edge opens its bin
+  for (Index i = 0; i < weights.size(); ++i) {
+    const double value = wrap(sample.values(i, 0), sample.extents[0]);
+    if (value < lower || value > upper) continue;
+    const double position = value / width - first + 1e-9;  // an edge opens its bin
     const Index bin = std::min(static_cast<Index>(position), bins - 1);
     bars(bin, 1) += weights[i] / bars(bin, 2);
   }
@@ -152,12 +159,13 @@ std::string shaded_regions(const Figure& figure) {
 
 Plot curves(const Figure& figure) {
   const auto& [sample, labels, masses, debiased, baseline] = figure;
-  const MatrixXd marks = marks_of(sample);
+  const VectorXd weights = shares(sample);
+  const MatrixXd marks = marks_of(sample, weights);
   const Box box =
       frame(marks, sample.extents, 2.5 * debiased.widths().cwiseMax(baseline.widths()), 1000);
   Plot plot(1600, 1000);
   plot.data("density", tabulate(box, debiased, baseline))
-      .data("bars", histogram(sample, box.lower[0], box.upper[0]))
+      .data("bars", histogram(sample, weights, marks, box))
       .data("marks", marks)
       .command(axis('x', labels[0], box))
       .command(fmt::format(R"(
@@ -197,7 +205,7 @@ std::string trace(std::string_view name, int column, const Model& model,
 
 Plot maps(const Figure& figure) {
   const auto& [sample, labels, masses, debiased, baseline] = figure;
-  const MatrixXd marks = marks_of(sample);
+  const MatrixXd marks = marks_of(sample, shares(sample));
   const Box box =
       frame(marks, sample.extents, 1.5 * debiased.widths().cwiseMax(baseline.widths()), 240);
   const MatrixXd density = tabulate(box, debiased, baseline);

@@ -1,6 +1,7 @@
 #include "held_out.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <random>
 #include <span>
 #include <vector>
@@ -15,14 +16,29 @@ using Eigen::Index;
 constexpr Index folds = 5;
 constexpr Index most_held_out = 10'000;
 
-/// The rows that have any weight, in an order that is the same on every run.
-std::vector<Index> shuffled_rows(const Table& sample) {
+bool has_weight(const Table& sample, Index row) {
+  return sample.weights.size() == 0 || sample.weights[row] > 0;
+}
+
+/// The rows that have any weight, less those in `except`.
+std::vector<Index> rows_of(const Table& sample, std::span<const Index> except = {}) {
+  std::vector<bool> excepted(static_cast<std::size_t>(sample.values.rows()));
+  for (const Index row : except) excepted.begin()[row] = true;
   std::vector<Index> rows;
+  rows.reserve(excepted.size());
   for (Index i = 0; i < sample.values.rows(); ++i) {
-    if (sample.weights.size() == 0 || sample.weights[i] > 0) rows.push_back(i);
+    if (!excepted.begin()[i] && has_weight(sample, i)) rows.push_back(i);
   }
-  std::ranges::shuffle(rows, std::mt19937_64());
   return rows;
+}
+
+/// Some of the rows, in an order that is the same on every run.
+std::vector<Index> pick(const std::vector<Index>& rows) {
+  std::vector<Index> picked;
+  std::sample(rows.begin(), rows.end(), std::back_inserter(picked), most_held_out,
+              std::mt19937_64());
+  std::ranges::shuffle(picked, std::mt19937_64());
+  return picked;
 }
 
 Table select(const Table& sample, std::span<const Index> rows) {
@@ -37,10 +53,11 @@ Table select(const Table& sample, std::span<const Index> rows) {
 }  // namespace
 
 HeldOut held_out_log_likelihood(const Table& sample, const Fitter& fit) {
-  const std::vector<Index> rows = shuffled_rows(sample);
+  std::vector<Index> rows = rows_of(sample);
   const Index n = std::ssize(rows);
   if (n < folds) throw Error(fmt::format("it takes at least {} rows", folds));
-  const Index held_out = std::min(n, most_held_out);
+  rows = pick(rows);
+  const Index held_out = std::ssize(rows);
   const Index fold_size = (n + folds - 1) / folds;
 
   Eigen::ArrayXd debiased(held_out);
@@ -48,11 +65,9 @@ HeldOut held_out_log_likelihood(const Table& sample, const Fitter& fit) {
   Eigen::ArrayXd weights = Eigen::ArrayXd::Ones(held_out);
   for (Index start = 0; start < held_out; start += fold_size) {
     const Index size = std::min(fold_size, held_out - start);
-    const auto first = rows.begin() + start;
-    std::vector<Index> others(rows.begin(), first);
-    others.insert(others.end(), first + size, rows.end());
-    const Table train = select(sample, others);
-    const Table test = select(sample, {first, first + size});
+    const std::span<const Index> fold(rows.begin() + start, rows.begin() + start + size);
+    const Table train = select(sample, rows_of(sample, fold));
+    const Table test = select(sample, fold);
 
     fit.meter.start(fmt::format("held-out fold {} of {}", start / fold_size + 1,
                                 (held_out + fold_size - 1) / fold_size));

@@ -23,18 +23,17 @@
 namespace estimate {
 namespace {
 
-struct Result {
+/// The grid or the draws that the flags ask for.
+Table generate_points(const Flags& flags, const Model& model, std::vector<std::string> names) {
   Table points;
-  Densities densities;
-};
+  points.names = std::move(names);
+  points.values =
+      flags.grid ? points_of(model.box(*flags.grid)) : model.draw(*flags.draws, flags.seed);
+  points.complete.assign(static_cast<std::size_t>(points.values.rows()), true);
+  return points;
+}
 
-/// The densities on the grid or at the draws that the flags ask for, or else at the points.
-Result evaluate(const Flags& flags, const Model& model, Table points) {
-  if (flags.grid || flags.draws) {
-    points.values =
-        flags.grid ? points_of(model.box(*flags.grid)) : model.draw(*flags.draws, flags.seed);
-    points.complete.assign(static_cast<std::size_t>(points.values.rows()), true);
-  }
+Densities evaluate(const Flags& flags, const Model& model, const Table& points) {
   Densities densities;
   if (flags.grid) {
     densities.pdf = model.pdf(model.box(*flags.grid));
@@ -44,7 +43,7 @@ Result evaluate(const Flags& flags, const Model& model, Table points) {
     densities.pdf = densities.log_pdf.unaryExpr([](double x) { return std::exp(x); });
   }
   if (flags.outliers) densities.outlier_score = -model.leave_one_out_log_pdf();
-  return {std::move(points), std::move(densities)};
+  return densities;
 }
 
 std::optional<OutputFile> output_at(const std::filesystem::path& path) {
@@ -53,11 +52,12 @@ std::optional<OutputFile> output_at(const std::filesystem::path& path) {
 }
 
 /// Without a file, to standard output.
-void write_result(const std::optional<OutputFile>& csv, const Result& result) {
+void write_result(const std::optional<OutputFile>& csv, const Table& points,
+                  const Densities& densities, const Flags& flags) {
   std::ofstream file;
   if (csv) file.open(csv->draft(), std::ios::binary);
   std::ostream& out = csv ? file : std::cout;
-  write_csv(out, result.points, result.densities);
+  write_csv(out, points, densities, flags.fit.threads);
   if (!out) throw Error(fmt::format("cannot write the densities: {}", std::strerror(errno)));
 }
 
@@ -92,10 +92,10 @@ void fit_and_evaluate(const Flags& flags, Report& report, ProgressMeter& meter) 
       read_sample(flags.input, flags.dialect, flags.columns, flags.weights, flags.extents);
   report.table("Sample", sample);
   check_dimension(flags, sample.values.cols());
-  std::optional<Table> points;
+  std::optional<Table> others;  // the points, unless they are the sample's
   if (!flags.at.empty()) {
-    points = read_points(flags.at, flags.at_dialect, sample);
-    report.table("Points", *points);
+    others = read_points(flags.at, flags.at_dialect, sample);
+    report.table("Points", *others);
   }
   const auto csv = output_at(flags.output);
   const auto png = output_at(sample.values.cols() <= 2 ? flags.plot : "");
@@ -117,8 +117,10 @@ void fit_and_evaluate(const Flags& flags, Report& report, ProgressMeter& meter) 
 
   meter.start("density");
   report.contours(*model, flags.contours);
-  const Result result = evaluate(flags, *model, std::move(points).value_or(sample));
-  if (flags.outliers) report.outliers(sample, result.densities.outlier_score);
+  if (flags.grid || flags.draws) others = generate_points(flags, *model, sample.names);
+  const Table& points = others ? *others : sample;
+  const Densities densities = evaluate(flags, *model, points);
+  if (flags.outliers) report.outliers(sample, densities.outlier_score);
 
   meter.start("plot");
   const bool drawn =
@@ -132,7 +134,7 @@ void fit_and_evaluate(const Flags& flags, Report& report, ProgressMeter& meter) 
 
   meter.clear();
   if (saved) write_estimate(*saved, *model);
-  write_result(csv, result);
+  write_result(csv, points, densities, flags);
   if (csv) commit(*csv, report, "Density", flags.output);
   if (saved) commit(*saved, report, "Estimate", flags.save);
   if (drawn) commit(*png, report, "Plot", flags.plot);
@@ -165,9 +167,10 @@ void load_and_evaluate(const Flags& flags, Report& report, ProgressMeter& meter)
   const auto csv = output_at(flags.output);
 
   report.contours(*model, flags.contours);
-  const Result result = evaluate(flags, *model, std::move(points));
+  if (flags.grid || flags.draws) points = generate_points(flags, *model, points.names);
+  const Densities densities = evaluate(flags, *model, points);
   meter.clear();
-  write_result(csv, result);
+  write_result(csv, points, densities, flags);
   if (csv) commit(*csv, report, "Density", flags.output);
 }
 

@@ -74,7 +74,6 @@ class Fitted final : public Model {
   Eigen::Index dimension() const override { return kde_.dimension(); }
   std::vector<std::string> diagnostics() const override { return notes_; }
   MatrixXd bandwidth() const override { return kde_.bandwidth().matrix(); }
-  VectorXd widths() const override { return bandwidth().diagonal().cwiseSqrt(); }
 
   Box box(Eigen::Index count) const override {
     const sdkde::Grid grid = kde_.grid(count);
@@ -114,13 +113,8 @@ std::unique_ptr<Model> fit(const Table& table, std::invocable<sdkde::Sample> aut
 
 MatrixXd points_of(const Box& box) { return grid_of(box).points(); }
 
-MatrixXd wrapped_values(const Table& sample) {
-  MatrixXd values = sample.values;
-  for (Eigen::Index j = 0; j < values.cols(); ++j) {
-    const sdkde::Axis axis = axis_of(sample.extents[static_cast<std::size_t>(j)]);
-    for (double& value : values.col(j)) value = axis.fold(value);
-  }
-  return values;
+double wrap(double value, const Extent& extent) {
+  return extent.periodic ? axis_of(extent).fold(value) : value;
 }
 
 std::unique_ptr<Model> Fitter::debiased(const Table& sample) const {

@@ -25,8 +25,8 @@ struct Box {
 /// A row for each point of the grid. The first axis runs fastest.
 Eigen::MatrixXd points_of(const Box& box);
 
-/// The sample's values, with those of periodic columns wrapped into the period.
-Eigen::MatrixXd wrapped_values(const Table& sample);
+/// A value of a periodic column, wrapped into the period; or any other as it is.
+double wrap(double value, const Extent& extent);
 
 class Model {
  public:
@@ -42,11 +42,12 @@ class Model {
   virtual Eigen::Index dimension() const = 0;
   /// A grid that covers the mass.
   virtual Box box(Eigen::Index count) const = 0;
-  /// The kernel's standard deviation on each axis.
-  virtual Eigen::VectorXd widths() const = 0;
   /// The kernel's covariance H.
   virtual Eigen::MatrixXd bandwidth() const = 0;
   virtual std::vector<std::string> diagnostics() const = 0;
+
+  /// The kernel's standard deviation on each axis.
+  Eigen::VectorXd widths() const { return bandwidth().diagonal().cwiseSqrt(); }
 };
 
 /// Fits models, which report to the meter and must not outlive it. Bad data throws `Error`.

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numeric>
 #include <string>
 #include <utility>
@@ -67,10 +66,15 @@ void Report::contours(const Model& model, std::span<const double> masses) {
 void Report::outliers(const Table& sample, const Eigen::VectorXd& scores) {
   std::vector<Eigen::Index> rows(sample.lines.size());
   std::iota(rows.begin(), rows.end(), 0);
-  std::ranges::stable_sort(rows, std::greater(), [&](Eigen::Index row) { return scores[row]; });
-  line("Outliers",
-       fmt::format("the highest scores; the median is {:.2f}", scores[rows[rows.size() / 2]]));
-  rows.resize(std::min<std::size_t>(rows.size(), 5));
+  const auto higher = [&](Eigen::Index a, Eigen::Index b) {
+    return scores[a] != scores[b] ? scores[a] > scores[b] : a < b;
+  };
+  const auto median = rows.begin() + std::ssize(rows) / 2;
+  std::ranges::nth_element(rows, median, higher);
+  line("Outliers", fmt::format("the highest scores; the median is {:.2f}", scores[*median]));
+  const auto shown = rows.begin() + std::min<std::ptrdiff_t>(std::ssize(rows), 5);
+  std::ranges::partial_sort(rows, shown, higher);
+  rows.erase(shown, rows.end());
   for (const Eigen::Index row : rows) {
     const Eigen::VectorXd values = sample.values.row(row);
     line("", fmt::format("{:.2f} on line {}: {}", scores[row],
