@@ -61,7 +61,8 @@ std::optional<double> to_grouped_number(std::string_view cell, char decimal_mark
 
   const std::array<std::string_view, 6> marks{
       decimal_mark == '.' ? "," : ".", " ", "\u00A0", "\u202F", "'", "\u2019"};
-  const auto mark = std::ranges::find_if(marks, [&](auto text) { return cell.starts_with(text); });
+  const auto mark =
+      std::ranges::find_if(marks, [&](std::string_view text) { return cell.starts_with(text); });
   if (mark == marks.end()) return std::nullopt;
   while (cell.starts_with(*mark)) {
     cell.remove_prefix(mark->size());

@@ -29,9 +29,10 @@ std::string list_names(const std::vector<std::string>& names) {
 
 }  // namespace
 
-Header::Header(std::string file, const Row& first, const Dialect& dialect)
+Header::Header(std::string file, const Row& first, char separator, const Dialect& dialect)
     : file_(std::move(file)),
       line_(first.line),
+      separator_(separator),
       skip_flag_(dialect.skip_flag),
       present_(dialect.header ? *dialect.header : holds_names(file_, first, skip_flag_)),
       least_width_(first.cells.size()) {
@@ -77,7 +78,8 @@ void Header::check_width(const Row& row) const {
   const std::size_t width = row.cells.size();
   const auto surplus = row.cells.begin() + static_cast<std::ptrdiff_t>(std::min(width, size()));
   if (width >= least_width_ && std::all_of(surplus, row.cells.end(), is_missing)) return;
-  if (size() == 1 && width == 2 && to_number(row.cells[0] + ',' + row.cells[1], ',')) {
+  if (separator_ == ',' && size() == 1 && width == 2 &&
+      to_number(row.cells[0] + ',' + row.cells[1], ',')) {
     throw Error(
         fmt::format("{}, line {} has 2 cells, but line {} has 1. If this is one number, pass "
                     "--decimal-comma; if line {} is a title, pass {} {}.",

@@ -14,7 +14,7 @@ namespace estimate {
 class Header {
  public:
   /// `first` is the table's first row, which holds either names or data.
-  Header(std::string file, const Row& first, const Dialect& dialect);
+  Header(std::string file, const Row& first, char separator, const Dialect& dialect);
 
   bool present() const { return present_; }
   std::size_t size() const { return names_.size(); }
@@ -34,6 +34,7 @@ class Header {
  private:
   std::string file_;
   std::size_t line_;
+  char separator_;
   std::string_view skip_flag_;
   bool present_;
   std::vector<std::string> names_;

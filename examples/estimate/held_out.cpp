@@ -16,10 +16,6 @@ using Eigen::Index;
 constexpr Index folds = 5;
 constexpr Index most_held_out = 10'000;
 
-bool has_weight(const Table& sample, Index row) {
-  return sample.weights.size() == 0 || sample.weights[row] > 0;
-}
-
 /// The rows that have any weight, less those in `except`.
 std::vector<Index> rows_of(const Table& sample, std::span<const Index> except = {}) {
   std::vector<bool> excepted(static_cast<std::size_t>(sample.values.rows()));
@@ -27,7 +23,8 @@ std::vector<Index> rows_of(const Table& sample, std::span<const Index> except = 
   std::vector<Index> rows;
   rows.reserve(excepted.size());
   for (Index i = 0; i < sample.values.rows(); ++i) {
-    if (!excepted.begin()[i] && has_weight(sample, i)) rows.push_back(i);
+    const bool has_weight = sample.weights.size() == 0 || sample.weights[i] > 0;
+    if (has_weight && !excepted.begin()[i]) rows.push_back(i);
   }
   return rows;
 }

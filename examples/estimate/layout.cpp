@@ -114,8 +114,9 @@ Layout find_layout(LineReader& lines, const Dialect& dialect) {
   layout.head = split(head, lines.number() + 1, layout.separator);
   if (dialect.skip || dialect.header == false) return layout;
   if (const std::size_t titles = count_titles(layout.head); titles > 0) {
-    layout.title_line = layout.head.front().line;
-    layout.head.erase(layout.head.begin(), layout.head.begin() + static_cast<long>(titles));
+    layout.has_title = true;
+    layout.head.erase(layout.head.begin(),
+                      layout.head.begin() + static_cast<std::ptrdiff_t>(titles));
     while (lines.number() + 1 < layout.head.front().line) lines.next();
   }
   return layout;

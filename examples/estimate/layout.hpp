@@ -11,8 +11,8 @@ namespace estimate {
 
 struct Layout {
   char separator;
-  std::size_t title_line = 0;  ///< the first line that was taken for a title, or 0
-  std::vector<Row> head;       ///< the table's first rows that are not empty
+  bool has_title = false;
+  std::vector<Row> head;  ///< the table's first rows that are not empty
 };
 
 /// Leaves `lines` just above the table.

@@ -24,12 +24,13 @@ class ProgressMeter {
 
   void update(std::string_view stage, double fraction) {
     const Clock::time_point now = Clock::now();
-    if (stage != stage_ || fraction < fraction_) {
+    const bool begins = stage != stage_ || fraction < fraction_;  // no pace is known yet
+    if (begins) {
       stage_ = stage;
       stage_start_ = now;
     }
     fraction_ = fraction;
-    if (now < next_report_ || fraction <= 0 || fraction >= 1) return;
+    if (begins || now < next_report_ || fraction <= 0 || fraction >= 1) return;
     next_report_ = now + std::chrono::milliseconds(terminal_ ? 200 : 10'000);
 
     const std::chrono::duration<double> spent = now - stage_start_;

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
 #include <string_view>
 
 #include "cell.hpp"
+#include "csv_reader.hpp"
 #include "error.hpp"
 #include "header.hpp"
-#include "layout.hpp"
 #include "notation.hpp"
 #include "totals.hpp"
 
@@ -50,19 +51,17 @@ class TableReader {
   TableReader(const std::filesystem::path& path, const Dialect& dialect)
       : file_(path.string()),
         dialect_(dialect),
-        text_(path),
-        layout_(find_layout(text_, dialect)),
-        parser_(layout_.separator),
-        header_(file_, require_row(), dialect) {
-    if (layout_.title_line != 0) {
+        csv_(path, dialect),
+        header_(file_, require_row(), csv_.layout().separator, dialect) {
+    if (csv_.layout().has_title) {
       note(fmt::format("line {} taken as the header, and the text above it as a title", row_.line));
     }
     if (header_.present())
       require_row();
     else
       note("no header: the first row is data");
-    if (!dialect.separator && layout_.separator != ',' && header_.size() > 1) {
-      note(fmt::format("cells split at {}", quote({&layout_.separator, 1})));
+    if (!dialect.separator && csv_.layout().separator != ',' && header_.size() > 1) {
+      note(fmt::format("cells split at {}", quote({&csv_.layout().separator, 1})));
     }
   }
 
@@ -84,30 +83,8 @@ class TableReader {
  private:
   void note(std::string text) { table_.notes.push_back(std::move(text)); }
 
-  /// Reads the next row that is not empty. False at the end of the file.
-  bool next_row() {
-    using Status = RowParser::Status;
-    Status status = Status::complete;
-    std::size_t passed = 0;
-    for (auto line = text_.next(); !line.empty(); line = text_.next()) {
-      status = parser_.add(line, text_.number(), row_);
-      if (status == Status::misquoted) break;
-      if (status == Status::inside_quotes) continue;
-      if (!row_.empty()) {
-        empty_rows_ += passed;
-        return true;
-      }
-      ++passed;
-    }
-    if (status == Status::complete) return false;
-    throw Error(
-        fmt::format("{}, line {}, column {}: a quote is misplaced or never closed. Put the whole "
-                    "cell in quotes, and double each quote inside it.",
-                    file_, row_.line, row_.cells.size() + 1));
-  }
-
   const Row& require_row() {
-    if (!next_row()) throw Error(file_ + " has no rows of data");
+    if (!csv_.next(row_)) throw Error(file_ + " has no rows of data");
     return row_;
   }
 
@@ -149,8 +126,9 @@ class TableReader {
   void read_rows() {
     std::vector<std::size_t> indices;
     for (const Column& column : columns_) indices.push_back(column.index);
-    std::erase_if(layout_.head, [this](const Row& row) { return row.line < row_.line; });
-    notation_ = Notation(dialect_.decimal_mark, layout_.head, indices);
+    const std::span head = std::span(csv_.layout().head);
+    const auto data = std::ranges::lower_bound(head, row_.line, {}, &Row::line);
+    notation_ = Notation(dialect_.decimal_mark, {data, head.end()}, indices);
     do {
       header_.check_width(row_);
       if (const auto label = summary_label(row_); !label.empty() && summaries_.size() < 2) {
@@ -158,9 +136,9 @@ class TableReader {
       }
       table_.lines.push_back(row_.line);
       for (Column& column : columns_) add_cell(column);
-    } while (next_row());
-    for (const std::string& text : notation_.assumptions(layout_.separator)) note(text);
-    if (empty_rows_ > 0) note(fmt::format("{} empty row(s) skipped", empty_rows_));
+    } while (csv_.next(row_));
+    for (const std::string& text : notation_.assumptions(csv_.layout().separator)) note(text);
+    if (csv_.empty_rows() > 0) note(fmt::format("{} empty row(s) skipped", csv_.empty_rows()));
   }
 
   // Text is a fault only in a column that has numbers too, which may show on a later row.
@@ -296,11 +274,8 @@ class TableReader {
 
   std::string file_;
   Dialect dialect_;
-  LineReader text_;
-  Layout layout_;
-  RowParser parser_;
+  CsvReader csv_;
   Row row_;
-  std::size_t empty_rows_ = 0;  ///< those with another row after them
   Header header_;
   Notation notation_;
   std::vector<Column> columns_;     ///< the weights come last

@@ -11,7 +11,8 @@ namespace estimate {
 std::string_view summary_label(const Row& row) {
   static constexpr std::array<std::string_view, 8> labels{
       "total", "totals", "grand total", "subtotal", "sum", "mean", "average", "median"};
-  const auto cell = std::ranges::find_if(row.cells, [](const auto& text) { return !text.empty(); });
+  const auto cell =
+      std::ranges::find_if(row.cells, [](const std::string& text) { return !text.empty(); });
   if (cell == row.cells.end() || cell->front() < 'A') return {};
   const std::string_view word = std::string_view(*cell).substr(0, cell->find(':'));
   const auto is_it = [word](std::string_view label) { return equal_ignoring_case(word, label); };

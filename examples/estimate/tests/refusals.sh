@@ -23,6 +23,7 @@ table 'x,y\n1,2\n3\n' 'line 3 has 1 cell(s)'
 table 'Title,\n,\nx,y\n1,2\n' 'pass --skip 2' --skip 0
 table 'x,y\nmin,kg\n1,2\n' 'if it holds units, remove it'
 table 'x,y\n1,2\n\na,b,c\n1,2,3\n' 'line 4 has 3 cell(s)'
+table 'Title\n1;2\n' 'see --skip (for a title'
 table '1,2,setosa\n' 'Pass --header'
 table 'x,y\n1,"2\n3,4\n' 'line 2, column 2: a quote'
 table 'x y\n1 2\n' '--separator'
