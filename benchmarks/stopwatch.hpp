@@ -4,10 +4,10 @@
 #include <chrono>
 #include <functional>
 
-/// The seconds of the fastest run, of at least two, or as many as fit in `budget` seconds.
-inline double best_seconds(const std::function<void()>& run, double budget = 0.05) {
+/// The seconds of the fastest run, of at least `least`, or as many as fit in `budget` seconds.
+inline double best_seconds(const std::function<void()>& run, double budget = 0.05, int least = 2) {
   double best = 1e300;
-  for (int runs = 0; runs < 2 || budget > 0; ++runs) {
+  for (int runs = 0; runs < least || budget > 0; ++runs) {
     const auto start = std::chrono::steady_clock::now();
     run();
     const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;

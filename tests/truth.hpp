@@ -1,4 +1,4 @@
-// Brute-force answers, straight from the definitions, and data that is hard on the engines.
+// Brute-force answers, straight from the definitions.
 #pragma once
 
 #if __has_include(<catch2/catch_all.hpp>)
@@ -7,18 +7,20 @@
 #include <catch2/catch.hpp>
 #endif
 
-#include <array>
 #include <functional>
 #include <sdkde/sdkde.hpp>
 #include <string>
 
-#include "support/random.hpp"
+#include "support/awkward.hpp"
 
 namespace truth {
 
 using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
+using support::awkward;
+using support::awkward_weights;
+using support::data_kinds;
 using support::Random;
 using Empirical = sdkde::SDKDE<sdkde::Gaussian, sdkde::EmpiricalScore>;
 
@@ -89,29 +91,6 @@ inline Sum brute_force(const sdkde::Sample& sample, const MatrixXd& factor, cons
 inline double log_gaussian_peak(const MatrixXd& factor) {
   return -factor.diagonal().array().log().sum() -
          static_cast<double>(factor.rows()) * std::log(2 * pi) / 2;
-}
-
-inline const std::array<std::string, 7> data_kinds{
-    "smooth", "outliers", "heavy tails", "far clusters", "ties", "spike", "box"};
-
-inline MatrixXd awkward(const std::string& kind, Index n, Index d, Random& random) {
-  MatrixXd x = random.normals(n, d);
-  for (Index i = 0; i < n; ++i) {
-    if (kind == "outliers" && i < 4) x.row(i) *= std::pow(1e3, i + 1);
-    if (kind == "heavy tails") x.row(i) /= random.normal();
-    if (kind == "far clusters") x.row(i).array() += 1e7 * static_cast<double>(i % 3);
-    if (kind == "ties") x.row(i) = x.row(i).array().round();
-    if (kind == "spike" && i % 16 != 0) x.row(i).setConstant(0.37);
-    for (Index j = 0; kind == "box" && j < d; ++j) x(i, j) = 2 * random.uniform();
-  }
-  return x;
-}
-
-/// Over six orders of magnitude, with some zeros.
-inline VectorXd awkward_weights(Index n, Random& random) {
-  VectorXd weights(n);
-  for (Index i = 0; i < n; ++i) weights[i] = i % 50 == 7 ? 0 : std::exp(2 * random.normal());
-  return weights;
 }
 
 inline sdkde::Bandwidth random_bandwidth(double h, Index d, Random& random) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "detail/input.hpp"
+#include "detail/base/input.hpp"
 
 namespace sdkde {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "detail/input.hpp"
+#include "detail/base/input.hpp"
 
 namespace sdkde {
 

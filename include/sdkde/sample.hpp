@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "axis.hpp"
-#include "detail/input.hpp"
-#include "detail/range.hpp"
+#include "detail/base/input.hpp"
+#include "detail/base/range.hpp"
 
 namespace sdkde {
 

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "../detail/cholesky.hpp"
-#include "../detail/input.hpp"
+#include "../detail/base/input.hpp"
+#include "../detail/linear/cholesky.hpp"
 
 namespace sdkde {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "../density.hpp"
-#include "../detail/shift.hpp"
+#include "../detail/score/shift.hpp"
 #include "../score/fitted.hpp"
 #include "../score/none.hpp"
 

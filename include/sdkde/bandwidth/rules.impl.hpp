@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../detail/moments.hpp"
+#include "../detail/statistics/moments.hpp"
 #include "rules.hpp"
 
 namespace sdkde {

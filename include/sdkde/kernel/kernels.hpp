@@ -1,7 +1,7 @@
 // The built-in kernels. Each states only its shape; see `Kernel`.
 #pragma once
 
-#include "../detail/basics.hpp"
+#include "../detail/base/basics.hpp"
 
 namespace sdkde {
 namespace detail {

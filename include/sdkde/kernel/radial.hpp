@@ -2,7 +2,7 @@
 
 #include <concepts>
 
-#include "../detail/quadrature.hpp"
+#include "../detail/base/quadrature.hpp"
 #include "../errors.hpp"
 #include "concept.hpp"
 #include "kernels.hpp"

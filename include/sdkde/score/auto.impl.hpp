@@ -2,7 +2,7 @@
 
 #include "../detail/gmm/flow.hpp"
 #include "../detail/gmm/growth.hpp"
-#include "../detail/gmm/tabulate.hpp"
+#include "../detail/score/tabulate.hpp"
 #include "../detail/selection/spectral.hpp"
 #include "../detail/selection/survey.hpp"
 #include "auto.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../detail/shift.hpp"
+#include "../detail/score/shift.hpp"
 #include "empirical.hpp"
 
 namespace sdkde {

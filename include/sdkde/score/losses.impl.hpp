@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../detail/quantile.hpp"
+#include "../detail/statistics/quantile.hpp"
 #include "losses.hpp"
 
 namespace sdkde::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../detail/features.hpp"
+#include "../detail/score/features.hpp"
 #include "../detail/selection/survey.hpp"
 #include "matching.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../lazy.hpp"
-#include "../quantile.hpp"
+#include "../base/lazy.hpp"
+#include "../statistics/quantile.hpp"
 #include "cumulative.hpp"
 #include "folded_sum.hpp"
 #include "kernel_mixture.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../subsample.hpp"
+#include "../statistics/subsample.hpp"
 #include "kernel_mixture.hpp"
 
 namespace sdkde::detail {

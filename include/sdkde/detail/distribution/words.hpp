@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "../input.hpp"
+#include "../base/input.hpp"
 
 namespace sdkde::detail {
 

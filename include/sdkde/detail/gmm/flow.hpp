@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../eigenpairs.hpp"
+#include "../linear/eigenpairs.hpp"
 #include "field.hpp"
 
 namespace sdkde::detail {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "../cholesky.hpp"
+#include "../linear/cholesky.hpp"
 
 namespace sdkde::detail {
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "../simd/dense.hpp"
+#include "../linear/dense.hpp"
 #include "../simd/exponential.hpp"
 #include "gaussian_mixture.hpp"
 

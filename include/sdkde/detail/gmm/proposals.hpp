@@ -1,7 +1,7 @@
 // Ways to give a fitted mixture more components. None is random.
 #pragma once
 
-#include "../eigenpairs.hpp"
+#include "../linear/eigenpairs.hpp"
 #include "em.hpp"
 
 namespace sdkde::detail {

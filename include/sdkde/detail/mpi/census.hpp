@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../subsample.hpp"
+#include "../statistics/subsample.hpp"
 #include "communicator.hpp"
 #include "shard.hpp"
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "../../errors.hpp"
-#include "../basics.hpp"
+#include "../base/basics.hpp"
 
 namespace sdkde::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../job.hpp"
+#include "../base/job.hpp"
 #include "communicator.hpp"
 
 namespace sdkde::detail {

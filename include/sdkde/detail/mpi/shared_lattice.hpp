@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "../lattice/engine.hpp"
 #include "../sum/costs.hpp"
+#include "../sum/lattice/engine.hpp"
 #include "communicator.hpp"
 
 namespace sdkde::detail {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "../../bandwidth/bandwidth.hpp"
-#include "../subsample.hpp"
+#include "../statistics/subsample.hpp"
 #include "../support/domain.hpp"
 
 namespace sdkde::detail {

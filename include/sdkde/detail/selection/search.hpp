@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "../basics.hpp"
+#include "../base/basics.hpp"
 
 namespace sdkde::detail {
 

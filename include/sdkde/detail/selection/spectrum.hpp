@@ -4,7 +4,7 @@
 #include <unsupported/Eigen/FFT>
 #include <vector>
 
-#include "../job.hpp"
+#include "../base/job.hpp"
 #include "frame.hpp"
 
 namespace sdkde::detail {

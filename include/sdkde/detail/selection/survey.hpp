@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "../moments.hpp"
+#include "../statistics/moments.hpp"
 #include "frame.hpp"
 #include "ties.hpp"
 

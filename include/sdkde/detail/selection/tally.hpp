@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "../basics.hpp"
+#include "../base/basics.hpp"
 
 namespace sdkde::detail {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "../../context.hpp"
-#include "../subsample.hpp"
+#include "../statistics/subsample.hpp"
 #include "tally.hpp"
 
 namespace sdkde::detail {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "../../bandwidth/concept.hpp"
-#include "../subsample.hpp"
+#include "../statistics/subsample.hpp"
 
 namespace sdkde::detail {
 

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "../basics.hpp"
+#include "../base/basics.hpp"
 
 #ifdef __GNUC__
 #define SDKDE_INLINE __attribute__((always_inline)) inline

@@ -9,7 +9,7 @@
 #include <span>
 #include <type_traits>
 
-#include "../pages.hpp"
+#include "../base/pages.hpp"
 
 namespace sdkde::detail {
 

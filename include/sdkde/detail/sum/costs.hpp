@@ -2,8 +2,8 @@
 // benchmarks/engines.cpp shows how well they predict.
 #pragma once
 
-#include "../direct/tile.hpp"
-#include "../lattice/scheme.hpp"
+#include "direct/tile.hpp"
+#include "lattice/scheme.hpp"
 
 namespace sdkde::detail {
 

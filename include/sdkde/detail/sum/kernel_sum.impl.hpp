@@ -3,7 +3,7 @@
 #include <array>
 #include <mutex>
 
-#include "../direct/engine.hpp"
+#include "direct/engine.hpp"
 #include "kernel_sum.hpp"
 #include "planner.hpp"
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "../lattice/engine.hpp"
 #include "costs.hpp"
+#include "lattice/engine.hpp"
 
 namespace sdkde::detail {
 

@@ -4,7 +4,7 @@
 #include "../../bandwidth/bandwidth.hpp"
 #include "../../kernel/radial.hpp"
 #include "../../sample.hpp"
-#include "../job.hpp"
+#include "../base/job.hpp"
 #include "../simd/dispatch.hpp"
 
 namespace sdkde::detail {

@@ -5,7 +5,7 @@
 #include "../../bandwidth/bandwidth.hpp"
 #include "../../kernel/radial.hpp"
 #include "../../sample.hpp"
-#include "../job.hpp"
+#include "../base/job.hpp"
 #include "bend.hpp"
 
 namespace sdkde::detail {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../quantile.hpp"
-#include "../subsample.hpp"
+#include "../statistics/quantile.hpp"
+#include "../statistics/subsample.hpp"
 #include "domain.hpp"
 #include "edge.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../counting_sort.hpp"
+#include "../../base/counting_sort.hpp"
 #include "symmetric.hpp"
 
 namespace sdkde::detail {

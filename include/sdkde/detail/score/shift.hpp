@@ -1,8 +1,8 @@
 #pragma once
 
-#include "../bandwidth/bandwidth.hpp"
-#include "../sample.hpp"
-#include "job.hpp"
+#include "../../bandwidth/bandwidth.hpp"
+#include "../../sample.hpp"
+#include "../base/job.hpp"
 
 namespace sdkde::detail {
 

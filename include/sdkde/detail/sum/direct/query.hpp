@@ -3,7 +3,7 @@
 #include <bit>
 #include <span>
 
-#include "../simd/exponential.hpp"
+#include "../../simd/exponential.hpp"
 #include "tile.hpp"
 
 namespace sdkde::detail {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "../lazy.hpp"
-#include "../simd/memory.hpp"
-#include "../sum/request.hpp"
+#include "../../base/lazy.hpp"
+#include "../../simd/memory.hpp"
+#include "../request.hpp"
 
 namespace sdkde::detail {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <utility>
 
-#include "../sum/request.hpp"
+#include "../request.hpp"
 
 namespace sdkde::detail {
 

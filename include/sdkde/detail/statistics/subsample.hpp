@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "../sample.hpp"
+#include "../../sample.hpp"
 
 namespace sdkde::detail {
 

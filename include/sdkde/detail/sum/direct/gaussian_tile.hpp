@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../simd/exponential.hpp"
-#include "../simd/products.hpp"
+#include "../../simd/exponential.hpp"
+#include "../../simd/products.hpp"
 #include "query.hpp"
 
 namespace sdkde::detail {

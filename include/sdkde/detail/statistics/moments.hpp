@@ -3,10 +3,10 @@
 
 #include <optional>
 
-#include "../context.hpp"
-#include "cholesky.hpp"
+#include "../../context.hpp"
+#include "../linear/cholesky.hpp"
+#include "../linear/dense.hpp"
 #include "quantile.hpp"
-#include "simd/dense.hpp"
 #include "subsample.hpp"
 
 namespace sdkde::detail {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "../counting_sort.hpp"
+#include "../../base/counting_sort.hpp"
 #include "filter.hpp"
 #include "spline.hpp"
 

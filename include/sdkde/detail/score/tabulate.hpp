@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "../../sample.hpp"
-#include "../job.hpp"
+#include "../base/job.hpp"
 
 namespace sdkde::detail {
 

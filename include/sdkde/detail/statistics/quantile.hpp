@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "../sample.hpp"
+#include "../../sample.hpp"
 
 namespace sdkde::detail {
 

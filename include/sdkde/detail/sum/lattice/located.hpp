@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../range.hpp"
+#include "../../base/range.hpp"
 #include "layout.hpp"
 
 namespace sdkde::detail {

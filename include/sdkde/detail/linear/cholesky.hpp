@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "basics.hpp"
+#include "../base/basics.hpp"
 
 namespace sdkde::detail {
 

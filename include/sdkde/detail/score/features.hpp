@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "../bandwidth/bandwidth.hpp"
-#include "simd/dense.hpp"
+#include "../../bandwidth/bandwidth.hpp"
+#include "../linear/dense.hpp"
 
 namespace sdkde::detail {
 

@@ -4,9 +4,9 @@
 #include <functional>
 #include <vector>
 
-#include "../job.hpp"
-#include "memory.hpp"
-#include "products.hpp"
+#include "../base/job.hpp"
+#include "../simd/memory.hpp"
+#include "../simd/products.hpp"
 
 namespace sdkde::detail {
 

@@ -10,8 +10,8 @@
 #include <omp.h>
 #endif
 
-#include "../errors.hpp"
-#include "../options.hpp"
+#include "../../errors.hpp"
+#include "../../options.hpp"
 #include "basics.hpp"
 
 namespace sdkde::detail {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "../errors.hpp"
+#include "../../errors.hpp"
 #include "pages.hpp"
 
 namespace sdkde {

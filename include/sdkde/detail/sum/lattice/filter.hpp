@@ -2,7 +2,7 @@
 // the peak, and would drown the tails.
 #pragma once
 
-#include "../simd/memory.hpp"
+#include "../../simd/memory.hpp"
 #include "layout.hpp"
 
 namespace sdkde::detail {

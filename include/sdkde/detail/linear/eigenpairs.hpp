@@ -2,7 +2,7 @@
 
 #include <Eigen/Eigenvalues>
 
-#include "basics.hpp"
+#include "../base/basics.hpp"
 
 namespace sdkde::detail {
 
