@@ -33,10 +33,13 @@ struct Problem {
 
   /// The worst error of any goal, as a multiple of what the tolerance allows it.
   double worst(double tolerance, Engine engine, Isa isa = best_isa()) const {
-    const KernelSum sum(
-        {sample, bandwidth, sdkde::RadialKernel::of<sdkde::Gaussian>(sample.dimension()), tolerance,
-         isa},
-        engine);
+    const KernelSum sum({sample,
+                         bandwidth,
+                         sdkde::RadialKernel::of<sdkde::Gaussian>(sample.dimension()),
+                         tolerance,
+                         {},
+                         isa},
+                        engine);
     const sdkde::Options options;
     const Job job(options, "test");
     const Sums logs = sum({queries, Goal::log_sum}, job);
@@ -138,25 +141,117 @@ TEST_CASE("the lattice holds in its worst case: light points at every distance f
   }
 }
 
-TEMPLATE_TEST_CASE("pruning keeps the other kernels right", "", sdkde::Exponential,
-                   sdkde::Epanechnikov) {
+/// The worst error of a sum, and of a source's own without its term, in tolerances.
+double worst_error(const Sources& sources, const MatrixXd& queries, Engine engine) {
+  const KernelSum sum(sources, engine);
+  const MatrixXd& x = sources.sample.points();
+  const VectorXd logs = sum({queries, Goal::log_sum}, Job()).log_sum;
+  const VectorXd others = sum({x, Goal::log_sum, Own::left_out}, Job()).log_sum;
+  const auto error = [&](double found, const VectorXd& point, Index left_out) {
+    const double right =
+        brute_force(sources.sample, sources.bandwidth.factor(), point, left_out, [&](double r) {
+          return sources.kernel.log_at(r);
+        }).log_sum;
+    if (found == right) return 0.0;
+    return std::isfinite(found - right) ? std::abs(found - right) / (1 - right) : infinity;
+  };
+  double worst = 0;
+  for (Index i = 0; i < queries.rows(); ++i) {
+    worst = std::max({worst, error(logs[i], queries.row(i), -1), error(others[i], x.row(i), i),
+                      error(sum.log_sum_at(queries.row(i)), queries.row(i), -1)});
+  }
+  return worst / sources.tolerance;
+}
+
+std::vector<sdkde::RadialKernel> other_kernels(Index d) {
+  using namespace sdkde;
+  return {RadialKernel::of<Exponential>(d), RadialKernel::of<Uniform>(d),
+          RadialKernel::of<Triangular>(d),  RadialKernel::of<Triweight>(d),
+          RadialKernel::of<Tricube>(d),     RadialKernel::of<Cosine>(d)};
+}
+
+TEST_CASE("the other kernels are right in each engine and instruction set") {
   Random random(5);
-  for (const Index d : {1, 3}) {
+  for (const Index d : {1, 3, 30}) {
+    int turn = 0;
     for (const std::string& kind : data_kinds) {
-      const auto kernel = sdkde::RadialKernel::of<TestType>(d);
-      const sdkde::Sample sample(awkward(kind, 2000, d, random), awkward_weights(2000, random));
-      const sdkde::Bandwidth bandwidth = random_bandwidth(0.1, d, random);
-      const MatrixXd queries = sample.points().topRows(60) + 0.2 * random.normals(60, d);
-      const Sums sums =
-          KernelSum({sample, bandwidth, kernel, 1e-6})({queries, Goal::log_sum}, Job());
-      for (Index i = 0; i < queries.rows(); ++i) {
-        const double right =
-            brute_force(sample, bandwidth.factor(), queries.row(i), -1, [&](double r) {
-              return kernel.log_at(r);
-            }).log_sum;
-        CAPTURE(d, kind, i, right, sums.log_sum[i]);
-        CHECK(
-            (sums.log_sum[i] == right || std::abs(sums.log_sum[i] - right) <= 1e-6 * (1 - right)));
+      const MatrixXd x = awkward(kind, d < 30 ? 1500 : 300, d, random);
+      const auto sample =
+          ++turn % 2 == 0 ? sdkde::Sample(x) : sdkde::Sample(x, awkward_weights(x.rows(), random));
+      const sdkde::Bandwidth bandwidth = random_bandwidth(d < 30 ? 0.2 : 1.5, d, random);
+      const MatrixXd queries = x.topRows(13) + 0.2 * random.normals(13, d);
+      for (const sdkde::RadialKernel& kernel : other_kernels(d)) {
+        const Isa isa = std::min(best_isa(), static_cast<Isa>(++turn % 5));
+        CAPTURE(d, kind, isa, kernel.reach());
+        CHECK(worst_error({sample, bandwidth, kernel, 1e-6, {}, isa}, queries, Engine::direct) <=
+              1);
+        if (d == 1)
+          CHECK(worst_error({sample, bandwidth, kernel, 1e-6}, queries, Engine::automatic) <= 1);
+      }
+    }
+  }
+}
+
+TEST_CASE("condensed sources keep a grid's values within the tolerance of the peak") {
+  Random random(7);
+  const MatrixXd grid = sdkde::Grid(-2.03, 3.1, 41).points();
+  for (const std::string& kind : data_kinds) {
+    const MatrixXd x = awkward(kind, 30000, 1, random);
+    const auto sample =
+        kind < "p" ? sdkde::Sample(x) : sdkde::Sample(x, awkward_weights(x.rows(), random));
+    const sdkde::Bandwidth bandwidth = random_bandwidth(0.3, 1, random);
+    for (const sdkde::RadialKernel& kernel : other_kernels(1)) {
+      const auto values = [&](double tolerance, Engine engine) {
+        const KernelSum sum({sample, bandwidth, kernel, tolerance}, engine);
+        return exponentials(sum({grid, Goal::sum}, Job()).log_sum);
+      };
+      const VectorXd right = values(0, Engine::direct);
+      for (const double tolerance : {1e-3, 1e-6, 1e-8}) {
+        CAPTURE(kind, kernel.reach(), tolerance);
+        CHECK(gap(values(tolerance, Engine::automatic), right) <= tolerance * right.maxCoeff());
+      }
+    }
+  }
+}
+
+TEST_CASE("a tree of many buckets, and a lattice for one point at a time, are right") {
+  Random random(8);
+  for (const Index d : {1, 2, 4}) {
+    for (const std::string& kind : data_kinds) {
+      const sdkde::Sample sample(awkward(kind, 20000, d, random));
+      const Sources sources(sample, random_bandwidth(0.03, d, random),
+                            sdkde::RadialKernel::of<sdkde::Gaussian>(d), 1e-6);
+      MatrixXd queries = sample.points().topRows(12);
+      for (Index i = 0; i < queries.rows(); ++i)
+        queries.row(i) += 1e-3 * std::pow(2, i) * random.normals(1, d);
+      CAPTURE(d, kind);
+      CHECK(worst_error(sources, queries, Engine::automatic) <= 1);
+    }
+  }
+}
+
+TEST_CASE("folds give the sums that images do") {
+  using sdkde::Axis;
+  Random random(9);
+  const MatrixXd x = awkward("box", 300, 4, random);
+  const sdkde::Sample sample(x, awkward_weights(300, random));
+  const MatrixXd queries = awkward("box", 40, 4, random);
+  const std::vector<Fold> folds{
+      {0, Axis::bounded(0, 2)}, {1, Axis::periodic(0, 2)}, {3, Axis::at_most(2)}};
+  const Domain domain({{folds[0].axis}, {folds[1].axis}, {}, {folds[2].axis}});
+  const auto kernel = sdkde::RadialKernel::of<sdkde::Gaussian>(4);
+  for (const double h : {0.1, 0.5, 1.5}) {
+    const auto bandwidth = sdkde::Bandwidth::diagonal(h * column({1, 0.7, 1.2, 0.9}));
+    const Imaged imaged = domain.with_images(sample, VectorXd::Constant(4, 10 * h));
+    for (const double tolerance : {1e-6, 1e-10}) {
+      const KernelSum sum({sample, bandwidth, kernel, tolerance, folds});
+      const Sums sums = sum({queries, Goal::gradient}, Job());
+      for (Index i = 0; i < queries.rows(); i += 3) {
+        const Sum right = brute_force(imaged.sample, bandwidth.factor(), queries.row(i));
+        CAPTURE(h, tolerance, i);
+        CHECK_THAT(sums.log_sum[i], near(right.log_sum + std::log(imaged.mass), tolerance));
+        CHECK_THAT(sum.log_sum_at(queries.row(i)), near(sums.log_sum[i], 1e-12));
+        CHECK(gap(sums.gradient.row(i).transpose(), right.mean_offset) <= 10 * tolerance);
       }
     }
   }

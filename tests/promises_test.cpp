@@ -9,6 +9,50 @@ namespace promises_test {
 using namespace truth;
 using namespace sdkde;
 
+template <Kernel K>
+void check_distribution(const Sample& sample, Random& random) {
+  const SDKDE<K> kde(sample);
+  const MatrixXd far =
+      kde.draw(50, 1).array() * (1 + 3 * random.normals(50, kde.dimension()).array());
+  CHECK(!kde.log_pdf(far).hasNaN());
+  CHECK((kde.pdf(far).array() >= 0).all());
+  CHECK(kde.score(far).allFinite());
+  CHECK(kde.log_pdf(kde.draw(50, 2)).allFinite());
+
+  // Over draws from a wider estimate q, the mean of p / q is p's mass.
+  const Sample centres =
+      Sample(kde.shifted_samples(), kde.weights()).with_support(sample.support());
+  const bool is_bent = noted(kde.diagnostics(), Diagnostic::Kind::bent_axis);
+  const Density<> wider =
+      is_bent ? SDKDE<>(sample)
+              : Density<>(KDE<>(centres, FixedBandwidth{kde.bandwidth().scaled(1.2)}));
+  const MatrixXd draws = wider.draw(3000, 3);
+  const Eigen::ArrayXd ratios = detail::exponentials(kde.log_pdf(draws) - wider.log_pdf(draws));
+  const double error = std::sqrt((ratios - ratios.mean()).square().mean() / 3000);
+  CHECK_THAT(ratios.mean(), near(1, 1e-4 + 4.5 * error));
+  CHECK(error < 0.05);
+}
+
+TEST_CASE("any sample gives a distribution: mass 1, never negative, never NaN") {
+  Random random(6);
+  for (std::size_t trial = 0; trial < 42; ++trial) {
+    const std::string& kind = data_kinds[trial % data_kinds.size()];
+    const auto d = static_cast<Index>(1 + 5 * std::pow(random.uniform(), 2));
+    const auto n = static_cast<Index>(100 * std::pow(6, random.uniform()));
+    const Eigen::ArrayXd scale = (30 * random.normals(d, 1)).array().exp();
+    const MatrixXd x = awkward(kind, n, d, random).array().rowwise() * scale.transpose();
+    Sample sample = trial % 2 == 0 ? Sample(x) : Sample(x, awkward_weights(n, random).cwiseSqrt());
+    std::vector<Axis> support;
+    for (Index j = 0; kind == "box" && j < d; ++j)
+      support.push_back(j % 2 == 0 ? Axis::bounded(0, 2 * scale[j])
+                                   : Axis::periodic(0, 2 * scale[j]));
+    sample = sample.with_support(support);
+    CAPTURE(trial, kind, n, d);
+    trial % 3 == 0 ? check_distribution<Biweight>(sample, random)
+                   : check_distribution<Gaussian>(sample, random);
+  }
+}
+
 TEST_CASE("under the defaults, units do not matter") {
   Random random(1);
   for (int trial = 0; trial < 12; ++trial) {
@@ -54,6 +98,61 @@ TEST_CASE("the same bits, whatever was asked before and from however many thread
     }
     for (std::thread& thread : threads) thread.join();
     CHECK(same == 4);
+  }
+}
+
+/// A little of every query, as one list of numbers.
+template <Kernel K>
+VectorXd answers(const Density<K>& kde, const MatrixXd& x) {
+  const MatrixXd few = x.topRows(300);
+  return column({kde.log_pdf_at(x.row(1)), kde.log_pdf(few).sum(), kde.score(few).sum(),
+                 kde.pdf(kde.grid(16)).sum(), kde.draw(10, 1).sum(), kde.leave_one_out_log_pdf()[7],
+                 kde.dimension() == 1 ? kde.quantile(0.3) + kde.level(0.5) : 0});
+}
+
+TEMPLATE_TEST_CASE("threads may race to build what each query needs", "", Gaussian, Epanechnikov) {
+  Random random(7);
+  for (const Index d : {1, 2}) {
+    const MatrixXd x = awkward("outliers", 12000, d, random);
+    const auto fit = [&] { return KDE<TestType>(x, FixedBandwidth{0.1}, Options{.threads = 1}); };
+    const VectorXd right = answers(fit(), x);
+    const KDE<TestType> kde = fit();
+    std::array<VectorXd, 6> found;
+    std::vector<std::thread> threads;
+    for (VectorXd& own : found) threads.emplace_back([&] { own = answers(kde, x); });
+    for (std::thread& thread : threads) thread.join();
+    for (const VectorXd& own : found) CHECK(own == right);
+  }
+}
+
+#ifdef _OPENMP
+TEST_CASE("fits and queries may run inside the caller's parallel region") {
+  const MatrixXd x = Random(8).normals(12000, 1);
+  const VectorXd right = answers(SDKDE<>(x), x);
+  const SDKDE<> shared(x);
+  std::array<VectorXd, 4> found;
+#pragma omp parallel for num_threads(4)
+  for (std::size_t i = 0; i < found.size(); ++i) found[i] = answers(i < 2 ? shared : SDKDE<>(x), x);
+  for (const VectorXd& own : found) CHECK(own == right);
+}
+#endif
+
+TEST_CASE("a default fit can be cancelled at any stage") {
+  Random random(9);
+  for (const Index d : {1, 2, 4}) {
+    const Sample sample = Sample(random.normals(500, d).cwiseAbs())
+                              .with_support({static_cast<std::size_t>(d), Axis::at_least(0)});
+    int calls = 0;
+    int last = -1;
+    const Options options{.threads = 1,
+                          .progress = [&](const Progress&) { return calls++ != last; }};
+    const SDKDE<> whole(sample, options);
+    const int in_all = calls;
+    CHECK(in_all > 5);
+    for (last = 0; last < in_all; last += 1 + in_all / 8) {
+      calls = 0;
+      CHECK_THROWS_AS(SDKDE<>(sample, options), Cancelled);
+    }
   }
 }
 

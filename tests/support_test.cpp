@@ -55,6 +55,35 @@ TEST_CASE("bounds enter both passes, as mirror images of the sample") {
   }
 }
 
+TEST_CASE("a sample that fills many closed axes is found flat") {
+  Random random(11);
+  for (const auto& [n, d] : {std::pair{10, 2}, {300, 3}, {400, 8}}) {
+    for (const Axis axis : {Axis::bounded(0, 2), Axis::periodic(0, 2)}) {
+      const SDKDE<> kde(
+          Sample(awkward("box", n, d, random)).with_support({static_cast<std::size_t>(d), axis}));
+      const VectorXd logs = kde.log_pdf(awkward("box", 500, d, random)).array() + d * std::log(2);
+      CAPTURE(n, d, axis.is_periodic());
+      CHECK_THAT(logs.array().exp().mean(), near(1, 0.1));
+      CHECK(logs.mean() > -0.15 - 4.0 / n);
+    }
+  }
+}
+
+TEST_CASE("on many closed axes, a conditional is a slice and a row can be left out") {
+  Random random(12);
+  const MatrixXd x = awkward("box", 50, 12, random);
+  const auto fit = [](const MatrixXd& points) {
+    return KDE<>(Sample(points).with_support({12, Axis::bounded(0, 2)}), FixedBandwidth{0.6});
+  };
+  const KDE<> kde = fit(x);
+  CHECK_THAT(kde.leave_one_out_log_pdf()[0],
+             near(fit(x.bottomRows(49)).log_pdf_at(x.row(0)), 1e-5));
+  const std::vector<Index> given{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10};
+  const VectorXd point = awkward("box", 12, 1, random);
+  CHECK_THAT(kde.conditional(given, point.head(11)).log_pdf_at(point[11]),
+             near(kde.log_pdf_at(point) - kde.marginal(given).log_pdf_at(point.head(11)), 1e-4));
+}
+
 TEST_CASE("a lone row at a bound is not propped up by its own image") {
   const KDE<> kde(Sample(column({0.1, 20, 21})).with_support({Axis::at_least(0)}),
                   FixedBandwidth{1.0});

@@ -20,6 +20,7 @@ class Density {
  public:
   using Vector = Eigen::VectorX<T>;
   using Matrix = Eigen::MatrixX<T>;
+  using Numbers = std::initializer_list<double>;
 
   explicit Density(detail::MixtureParts parts)
       : mixture_(std::make_shared<detail::KernelMixture>(std::move(parts))) {
@@ -46,6 +47,9 @@ class Density {
     return result(std::move(centres));
   }
 
+  /// Kish's, 1 / Σ w².
+  double effective_size() const { return parts().centres.effective_size(); }
+  /// They sum to 1.
   Vector weights() const { return result(parts().centres.weights()); }
 
   /// The density at each row of `points`.
@@ -76,12 +80,26 @@ class Density {
   T log_pdf_at(const X& point) const {
     return static_cast<T>(precise_log_pdf_at(point));
   }
+  T pdf_at(Numbers point) const { return pdf_at<Numbers>(point); }
+  T log_pdf_at(Numbers point) const { return log_pdf_at<Numbers>(point); }
 
   /// The gradient of `log_pdf`, a row for each point. It is 0 where the density is.
   template <PointSet X>
   Matrix score(const X& points) const {
     return result(mixture_->score(detail::as_points(points)));
   }
+
+  template <Point X>
+  Vector score_at(const X& point) const {
+    Eigen::VectorXd storage(dimension());
+    return score(detail::as_row(point, dimension(), storage.data())).transpose();
+  }
+  Vector score_at(Numbers point) const { return score_at<Numbers>(point); }
+
+  /// Of the estimate. They are exact without a support, and right to about 10⁻³ deviations with
+  /// one.
+  Vector mean() const { return result(mixture_->mean()); }
+  Matrix covariance() const { return result(mixture_->covariance()); }
 
   /// The local maxima that are reached by climbing from up to 1,024 of the centres, highest first.
   Matrix modes() const { return result(detail::modes(*mixture_)); }
@@ -96,11 +114,22 @@ class Density {
     return result(mixture_->draw(count, std::uniform_int_distribution<std::uint64_t>()(engine)));
   }
 
+  Matrix draw(Index count, std::uint64_t seed) const {
+    std::mt19937_64 engine(seed);
+    return draw(count, engine);
+  }
+
   /// In 1-D, the mass up to each point.
   template <PointSet X>
   Vector cdf(const X& points) const {
     return result(mixture_->cdf(detail::as_points(points)));
   }
+
+  template <detail::Number X>
+  T cdf(X point) const {
+    return cdf(std::array{point})[0];
+  }
+  Vector cdf(Numbers points) const { return cdf<Numbers>(points); }
 
   /// The inverse of `cdf`.
   template <PointSet X>
@@ -108,8 +137,16 @@ class Density {
     return result(mixture_->quantile(detail::as_vector(probabilities, "`probabilities`")));
   }
 
+  template <detail::Number X>
+  T quantile(X probability) const {
+    return quantile(std::array{probability})[0];
+  }
+  Vector quantile(Numbers probabilities) const { return quantile<Numbers>(probabilities); }
+
   /// The density that bounds the smallest region of this mass.
-  T level(double mass) const { return static_cast<T>(mixture_->level(mass)); }
+  T level(double mass) const { return static_cast<T>(std::exp(mixture_->log_level(mass))); }
+  /// In many dimensions only the logarithm is in range.
+  T log_level(double mass) const { return static_cast<T>(mixture_->log_level(mass)); }
 
   /// The distribution of some of the axes, in the order given.
   Density marginal(const std::vector<Index>& axes) const {
@@ -117,6 +154,11 @@ class Density {
         std::same_as<K, Gaussian>,
         "only the Gaussian kernel's marginal is that kernel again: fit the columns themselves");
     return Density(detail::marginal(parts(), axes));
+  }
+
+  template <std::integral I>
+  Density marginal(I axis) const {
+    return marginal(std::vector{static_cast<Index>(axis)});
   }
 
   /// The distribution of the other axes, where these have the given values.
@@ -127,8 +169,12 @@ class Density {
     return Density(detail::conditional(parts(), axes, detail::as_vector(values, "`values`")));
   }
 
-  Density conditional(const std::vector<Index>& axes, std::initializer_list<double> values) const {
-    return conditional(axes, std::vector(values));
+  Density conditional(const std::vector<Index>& axes, Numbers values) const {
+    return conditional<Numbers>(axes, values);
+  }
+  template <detail::Number X>
+  Density conditional(Index axis, X value) const {
+    return conditional(std::vector{axis}, std::array{value});
   }
 
   /// Writes all that `load` needs. Open a file as binary.

@@ -46,7 +46,7 @@ class Grid {
   /// All the points, or `count` of them from the `first`, a row each.
   Eigen::MatrixXd points() const { return points(0, size()); }
   Eigen::MatrixXd points(Index first, Index count) const {
-    Eigen::MatrixXd rows(count, dimension());
+    Eigen::MatrixXd rows = detail::large_matrix(count, dimension());
     Index stride = 1;
     for (Index j = 0; j < dimension(); stride *= counts_[j++]) {
       const Index last = counts_[j] - 1;

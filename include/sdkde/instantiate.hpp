@@ -10,6 +10,7 @@
 #include "detail/distribution/kernel_mixture.impl.hpp"
 #include "detail/distribution/modes.impl.hpp"
 #include "detail/distribution/slices.impl.hpp"
+#include "detail/linear/triangular.impl.hpp"
 #include "detail/sum/kernel_sum.impl.hpp"
 #include "detail/support/domain.impl.hpp"
 #include "score/auto.impl.hpp"

@@ -53,11 +53,11 @@ class SDKDE {
 
   /// A selector's h falls as n^(−1/(d + order)). 0 for one that is taken as it stands.
   template <BandwidthSelector B>
-  static constexpr int rate_order() {
+  static int rate_order([[maybe_unused]] const B& selector) {
+    if constexpr (std::same_as<B, Scott>) return selector.factor ? 0 : 4;
     if (std::same_as<B, AutoBandwidth> || std::same_as<B, CrossValidation>)
       return std::same_as<S, NoScore> ? 4 : 8;
-    if (std::same_as<B, Silverman> || std::same_as<B, Scott> || std::same_as<B, SheatherJones>)
-      return 4;
+    if (std::same_as<B, Silverman> || std::same_as<B, SheatherJones>) return 4;
     return std::same_as<B, RateOptimal> ? 8 : 0;
   }
 
@@ -78,9 +78,9 @@ class SDKDE {
       context.emplace(fit_score_in<K, T>(domain_, pilot, std::move(score), options, diagnostics_));
       Bandwidth chosen = selector.select(context->sample(), *context);
       chosen.require_dimension(d);
-      if (rate_order<B>() > 0)
+      if (const int order = rate_order(selector); order > 0)
         chosen = chosen.scaled(std::pow(census.effective_size() / pilot.effective_size(),
-                                        -1.0 / static_cast<double>(d + rate_order<B>())));
+                                        -1.0 / static_cast<double>(d + order)));
       factor = (domain_.is_all_space() ? chosen : context->parts(chosen).bandwidth).factor();
       centres_ = domain_.to_working(census.local().value_or(pilot.points().topRows(1)), Job());
     });

@@ -26,6 +26,25 @@ class Sample {
     set_weights(detail::as_vector(weights, "`weights`"));
   }
 
+  /// For weights that are known by their logarithms, at any size. −∞ is a weight of 0.
+  template <PointSet X, PointSet W>
+  static Sample from_log_weights(const X& points, const W& log_weights) {
+    Eigen::VectorXd weights = detail::as_vector(log_weights, "`log_weights`");
+    double top = std::numeric_limits<double>::lowest();
+    for (Index i = 0; i < weights.size(); ++i) {
+      if (!(weights[i] < detail::infinity)) {
+        throw InvalidInput(detail::text("`log_weights` has ", weights[i], " at row ", i,
+                                        "; each must be a number or -inf"),
+                           {.row = i});
+      }
+      top = std::max(top, weights[i]);
+    }
+    for (double& weight : weights) weight = std::exp(weight - top);
+    Sample sample(points, weights);
+    sample.log_mean_weight_ += top;
+    return sample;
+  }
+
   Index size() const { return points().rows(); }
   Index dimension() const { return points().cols(); }
   const Eigen::MatrixXd& points() const { return table_->points; }
@@ -110,6 +129,7 @@ class Sample {
   }
 
   void set_weights(Eigen::VectorXd weights) {
+    constexpr std::string_view hint = " (for logarithms, use Sample::from_log_weights)";
     if (weights.size() != size()) {
       throw InvalidInput(detail::text("`weights` has ", weights.size(), " values for ", size(),
                                       " rows; give one for each row"));
@@ -117,11 +137,16 @@ class Sample {
     for (Index i = 0; i < size(); ++i) {
       if (weights[i] >= 0 && std::isfinite(weights[i])) continue;
       throw InvalidInput(detail::text("`weights` has ", weights[i], " at row ", i,
-                                      "; weights must be finite and not negative"),
+                                      "; weights must be finite and not negative", hint),
                          {.row = i});
     }
     const double largest = weights.maxCoeff();
-    if (largest == 0) throw InvalidInput("`weights` are all 0; at least one must be positive");
+    if (largest == 0)
+      throw InvalidInput(detail::text("`weights` are all 0; at least one must be positive", hint));
+    if (largest < 1e-305) {  // Eigen's exp gives such numbers where it should give 0
+      throw InvalidInput(detail::text("`weights` are at most ", largest,
+                                      ", which has lost their ratios; rescale them", hint));
+    }
     log_mean_weight_ = std::log(largest) + std::log((weights / largest).mean());
     if (weights.minCoeff() == largest) return;
     if (!(std::abs(weights.sum() - 1) < 1e-11)) {  // so that saved weights come back to the bit

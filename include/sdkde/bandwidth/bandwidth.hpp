@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "../detail/base/input.hpp"
-#include "../detail/linear/cholesky.hpp"
+#include "../detail/linear/triangular.hpp"
 
 namespace sdkde {
 
@@ -86,6 +86,14 @@ class Bandwidth {
     return widths;
   }
 
+  /// The standard deviation along each axis when the others are held fixed.
+  Eigen::VectorXd conditional_widths() const {
+    if (is_diagonal()) return diagonal_;
+    Eigen::MatrixXd across = diagonal_.asDiagonal();
+    whiten(across);
+    return diagonal_.cwiseQuotient(across.rowwise().norm());
+  }
+
   /// log det L.
   double log_volume() const {
     double sum = 0;
@@ -133,26 +141,8 @@ class Bandwidth {
     }
   }
 
-  /// A triangular product or substitution, on runs of rows that stay in the cache. The sweep
-  /// meets each column while those that it reads are still old (product) or already new (inverse).
   void apply(Rows& rows, Form form) const {
-    constexpr Index run = 256;
-    const Index d = dimension();
-    for (Index first = 0; first < rows.rows(); first += run) {
-      const auto column = [&, size = std::min(run, rows.rows() - first)](Index j) {
-        return Eigen::Map<Eigen::ArrayXd>(&rows(first, j), size);
-      };
-      for (Index step = 0; step < d; ++step) {
-        const Index j = form.inverse != form.transposed ? step : d - 1 - step;
-        if (!form.inverse) column(j) *= diagonal_[j];
-        const Index end = is_diagonal() ? 0 : form.transposed ? d : j;
-        for (Index k = form.transposed ? j + 1 : 0; k < end; ++k) {
-          const double entry = form.transposed ? below_(k, j) : below_(j, k);
-          column(j) += (form.inverse ? -entry : entry) * column(k);
-        }
-        if (form.inverse) column(j) *= 1 / diagonal_[j];
-      }
-    }
+    detail::TriangularMap{diagonal_, below_, form.transposed, form.inverse}.apply(rows);
   }
 
   Eigen::VectorXd diagonal_;

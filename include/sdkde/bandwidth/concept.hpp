@@ -51,11 +51,17 @@ class SelectionContext : public FitContext {
   }
 
   bool decorrelate(Bandwidth& bandwidth, const detail::Domain& mirrors) const {
-    std::optional<Bandwidth> upright = mirrors.decorrelated(bandwidth);
+    if (mirrors.is_all_space()) return false;
+    const Eigen::VectorXd reach =
+        bandwidth.widths() * kernel().reach_among(sample_.size(), *options().tolerance);
+    const bool is_crowded = sample_.dimension() > 3 && mirrors.growth(sample_, reach) > 16;
+    std::optional<Bandwidth> upright = mirrors.decorrelated(bandwidth, is_crowded);
     if (!upright) return false;
     bandwidth = std::move(*upright);
     note(Diagnostic::Kind::diagonal_bandwidth,
-         "kernels are mirrored at a bound, so the bandwidth has no correlation on that axis");
+         is_crowded
+             ? "kernels cross the ends of many axes, so the bandwidth has no correlation on those"
+             : "kernels are mirrored at a bound, so the bandwidth has no correlation on that axis");
     return true;
   }
 

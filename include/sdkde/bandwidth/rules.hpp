@@ -8,11 +8,17 @@ namespace sdkde {
 /// In 1-D, h = 0.9 min(sd, IQR / 1.34) n^(−1/5), as R's bw.nrd0. Above, as SciPy: the covariance
 /// times the square of (n (d + 2) / 4)^(−1/(d+4)).
 struct Silverman {
+  double adjust = 1;  ///< multiplies h, as in R
+
   SDKDE_COMPILED Bandwidth select(const Sample& sample, const FitContext& context) const;
 };
 
 /// The covariance times the square of n^(−1/(d+4)), as SciPy.
 struct Scott {
+  double adjust = 1;  ///< multiplies h, as seaborn's `bw_adjust`
+  std::optional<double>
+      factor{};  ///< in place of n^(−1/(d+4)), as a number for SciPy's `bw_method`
+
   SDKDE_COMPILED Bandwidth select(const Sample& sample, const FitContext& context) const;
 };
 

@@ -47,11 +47,11 @@ inline std::optional<double> sheather_jones(const Sample& sample, Index j, doubl
                                             const FitContext& context) {
   const Eigen::MatrixXd values = sample.points().col(j);
   const Sample column = sample.moved_to(values);
-  const double range = quantile(column, 0, 0.75) - quantile(column, 0, 0.25);
+  const Quantiles quantiles(column, 0);
+  const double range = quantiles.interquartile_range();
   const double scale = std::min(
       {Moments(column, context).deviation()[0], range > 0 ? range / 1.349 : infinity, 20 * local});
-  const Frame frame{VectorXd::Constant(1, quantile(column, 0, 0.5)),
-                    Bandwidth::isotropic(scale, 1)};
+  const Frame frame{VectorXd::Constant(1, quantiles(0.5)), Bandwidth::isotropic(scale, 1)};
   const double period = std::min((column.upper()[0] - column.lower()[0]) / scale + 12, 400.0);
   for (Index cells = period < 40 ? 1 << 12 : 1 << 15; cells <= 1 << 21; cells *= 8) {
     const Spectrum spectrum(column, frame, {}, period, cells, {context.options(), "bandwidth"});

@@ -1,6 +1,8 @@
 // The built-in kernels. Each states only its shape; see `Kernel`.
 #pragma once
 
+#include <array>
+
 #include "../detail/base/basics.hpp"
 
 namespace sdkde {
@@ -23,6 +25,12 @@ constexpr double power(double x, int exponent) {
 template <int A, int B>
 requires(A > 0 && B >= 0) struct PowerKernel {
   static constexpr double radius = 1;
+  static constexpr auto polynomial = [] {
+    std::array<double, A * B + 1> terms{1};
+    for (std::size_t j = 1; j <= B; ++j)
+      terms[A * j] = -terms[A * (j - 1)] * static_cast<double>(B + 1 - j) / static_cast<double>(j);
+    return terms;
+  }();
   static double profile(double r) { return power(1 - power(r, A), B); }
   static double slope(double r) { return -A * B * power(r, A - 1) * power(1 - power(r, A), B - 1); }
 
@@ -61,8 +69,25 @@ struct Tricube : detail::PowerKernel<3, 3> {};
 
 struct Cosine {
   static constexpr double radius = std::numbers::pi / 2;
+  /// The Taylor series, to double precision.
+  static constexpr auto polynomial = [] {
+    std::array<double, 21> terms{1};
+    for (std::size_t k = 2; k < terms.size(); k += 2)
+      terms[k] = -terms[k - 2] / static_cast<double>(k * (k - 1));
+    return terms;
+  }();
+
   static double profile(double r) { return std::cos(r); }
   static double slope(double r) { return -std::sin(r); }
+
+  /// ∫ (R − u)ᵏ sin u du, term by term.
+  static double log_moment(Eigen::Index k) {
+    double sum = 0;
+    double term = -1;
+    for (Eigen::Index j = k + 1; j < k + 30; j += 2)
+      sum += term *= -radius * radius / static_cast<double>(j * (j + 1));
+    return static_cast<double>(k) * std::log(radius) + std::log(sum);
+  }
 };
 
 }  // namespace sdkde

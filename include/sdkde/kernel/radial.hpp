@@ -1,7 +1,10 @@
 #pragma once
 
+#include <span>
+
 #include <concepts>
 
+#include "../detail/base/polynomial.hpp"
 #include "../detail/base/quadrature.hpp"
 #include "../errors.hpp"
 #include "concept.hpp"
@@ -20,12 +23,18 @@ class RadialKernel {
     RadialKernel kernel;
     kernel.dimension_ = dimension;
     kernel.gaussian_ = std::same_as<K, Gaussian>;
+    kernel.exponential_ = std::same_as<K, Exponential>;
     kernel.evaluate_ = &evaluate_all<K>;
     kernel.differentiate_ = &differentiate_all<K>;
     if constexpr (CompactKernel<K>) kernel.radius_ = K::radius;
     const double log_mass = log_moment<K>(dimension - 1);
     const double log_second = log_moment<K>(dimension + 1);
     kernel.normalise(log_mass, log_second);
+    if constexpr (CompactKernel<K> && requires { K::polynomial; }) {
+      static_assert(std::size(K::polynomial) <= detail::Polynomial::capacity,
+                    "a kernel's `polynomial` has at most 24 coefficients");
+      kernel.adopt(K::polynomial);
+    }
     // Along an axis, E x⁴ = 3 E r⁴ / (d (d + 2)).
     const auto d = static_cast<double>(dimension);
     const double ratio = std::exp(log_moment<K>(dimension + 3) + log_mass - 2 * log_second);
@@ -35,6 +44,10 @@ class RadialKernel {
 
   Index dimension() const { return dimension_; }
   bool is_gaussian() const { return gaussian_; }
+  /// k(r) = exp(−decay · r) for the exponential kernel; 0 for any other.
+  double decay() const { return exponential_ ? stretch_ : 0; }
+  /// k as a polynomial in r / reach; of size 0 if the kernel states none.
+  const detail::Polynomial& polynomial() const { return polynomial_; }
   bool is_compact() const { return radius_ < detail::infinity; }
 
   /// log K(0).
@@ -80,7 +93,7 @@ class RadialKernel {
   double log_bound(double r2) const {
     if (gaussian_) return -r2 / 2;
     if (is_compact()) return r2 * stretch_ * stretch_ > radius_ * radius_ ? -detail::infinity : 0;
-    return log_at(std::sqrt(r2));
+    return exponential_ ? -stretch_ * std::sqrt(r2) : log_at(std::sqrt(r2));
   }
 
  private:
@@ -159,8 +172,19 @@ class RadialKernel {
     }
   }
 
+  void adopt(std::span<const double> coefficients) {
+    for (const double c : coefficients) polynomial_.coefficients[polynomial_.size++] = c / height_;
+    polynomial_ = polynomial_.about(0, radius_);
+    for (const double share : {0.1, 0.5, 0.9}) {
+      if (!(std::abs(polynomial_(share) - std::exp(log_at(share * reach()))) < 1e-12))
+        throw InvalidInput("the kernel's `polynomial` differs from its `profile`; mend or drop it");
+    }
+  }
+
   Index dimension_ = 0;
   bool gaussian_ = false;
+  bool exponential_ = false;
+  detail::Polynomial polynomial_;
   double radius_ = detail::infinity;  // in the profile's own units
   double stretch_ = 1;                // of those in a bandwidth
   double height_ = 0;                 // the profile, or its logarithm, at 0

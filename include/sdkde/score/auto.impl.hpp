@@ -50,13 +50,11 @@ class AutoFit {
 
   MatrixXd at_sample(const Bandwidth& bandwidth) const {
     const Index d = sample_.dimension();
-    if (!survey_ || d > 2 || sample_.size() < (d == 1 ? 4000 : 40000)) {
+    if (!survey_ || d > 2 || sample_.size() < Tabulation::least_points(d)) {
       return mixture_.empty() ? empirical().at_sample(bandwidth)
                               : score(sample_.points(), bandwidth);
     }
-    MatrixXd across = MatrixXd::Identity(d, d);
-    bandwidth.whiten(across);
-    const VectorXd spacing = across.rowwise().stableNorm().cwiseInverse() / (d == 1 ? 24 : 4);
+    const VectorXd spacing = bandwidth.conditional_widths() / (d == 1 ? 24 : 4);
     const auto at_nodes = [&](const MatrixXd& nodes) {
       if (!mixture_.empty()) return score(nodes, bandwidth);
       return EmpiricalScore::Model(condense(sample_, spacing[0]), 1, options_, domain_)

@@ -5,8 +5,8 @@
 
 namespace sdkde {
 
-/// The score of the Gaussian KDE of the sample, own point and any mirror images included: ŝ(x) =
-/// P⁻¹ (m(x) − x), where m is the kernel-weighted mean and the pilot bandwidth is P = pilot² H.
+/// The score of the Gaussian KDE of the sample, own point and any mirror images included:
+/// ŝ(x) = P⁻¹ (m(x) − x), where m is the kernel-weighted mean and P = pilot² H.
 struct EmpiricalScore {
   double pilot = 1;
 
@@ -36,9 +36,13 @@ struct EmpiricalScore {
       const double tolerance = *options_.tolerance * std::min(1.0, pilot_);
       const Bandwidth pilot = bandwidth.scaled(pilot_);
       const auto kernel = RadialKernel::of<Gaussian>(sample_.dimension());
-      const detail::Imaged sources = domain_.mirrored(sample_, pilot, kernel, tolerance);
+      const detail::Folding folding = domain_.folding(sample_, pilot, kernel, tolerance);
+      const bool folds = folding.pays_for(points.rows());
+      const detail::Imaged sources =
+          folds ? detail::Imaged{sample_} : domain_.mirrored(sample_, pilot, kernel, tolerance);
       if (!sources.origins.empty()) own = detail::Own::unrelated;
-      const detail::KernelSum sum({sources.sample, pilot, kernel, tolerance});
+      const detail::KernelSum sum({sources.sample, pilot, kernel, tolerance,
+                                   folds ? folding.folds : std::vector<detail::Fold>()});
       const detail::Job job(options_, "score");
       Eigen::MatrixXd scores = sum({points, detail::Goal::mean_shift, own}, job).gradient;
       job.silent().for_each_run(scores.rows(), 1 << 15, [&](Index first, Index count) {

@@ -30,7 +30,7 @@ SDKDE_COMPILED VectorXd probe_trace(const PointMap& f, const MatrixXd& points,
 SDKDE_COMPILED Bandwidth difference_step(const Sample& sample) {
   VectorXd scale(sample.dimension());
   for (Index j = 0; j < scale.size(); ++j) {
-    const double middle = quantile(sample, j, 0.75) - quantile(sample, j, 0.25);
+    const double middle = Quantiles(sample, j).interquartile_range();
     const double range = sample.upper()[j] - sample.lower()[j];
     scale[j] = middle > 0 ? middle : range > 0 ? range : 1;
   }

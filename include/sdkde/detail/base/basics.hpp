@@ -51,8 +51,8 @@ inline VectorXi all_rows(Index count) {
 }
 
 /// The library's only randomness: a number in [0, 1) that depends on the key alone (SplitMix64).
-constexpr double hashed_uniform(Index key) {
-  std::uint64_t hash = static_cast<std::uint64_t>(key + 1) * 0x9e3779b97f4a7c15;
+constexpr double hashed_uniform(std::int64_t key) {
+  std::uint64_t hash = (static_cast<std::uint64_t>(key) + 1) * 0x9e3779b97f4a7c15;
   hash = (hash ^ (hash >> 30)) * 0xbf58476d1ce4e5b9;
   hash = (hash ^ (hash >> 27)) * 0x94d049bb133111eb;
   return static_cast<double>(static_cast<std::int64_t>(hash >> 11)) * 0x1p-53;

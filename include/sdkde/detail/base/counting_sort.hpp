@@ -1,6 +1,6 @@
 #pragma once
 
-#include "basics.hpp"
+#include "pages.hpp"
 
 namespace sdkde::detail {
 
@@ -17,7 +17,7 @@ inline SortedRows sort_by_key(const VectorXi& keys, Index key_count) {
     if (key >= 0) ++starts[key + 2];
   }
   for (Index k = 2; k < starts.size(); ++k) starts[k] += starts[k - 1];
-  VectorXi sorted(starts[key_count + 1]);
+  VectorXi sorted = large_vector<int>(starts[key_count + 1]);
   for (int i = 0; i < keys.size(); ++i) {
     if (keys[i] >= 0) sorted[starts[keys[i] + 1]++] = i;
   }

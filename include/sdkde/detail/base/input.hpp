@@ -27,11 +27,19 @@ concept NumberRange = !EigenDense<X> && requires(const X& x) {
   std::size(x);
 };
 
+template <class X>
+concept RowRange = !EigenDense<X> && requires(const X& x) {
+  { *std::data(*std::data(x)) } -> Number;
+  std::size(*std::data(x));
+  std::size(x);
+};
+
 }  // namespace detail
 
-/// Any dense Eigen expression with a point in each row, or contiguous numbers as 1-D points.
+/// Any dense Eigen expression with a point in each row, contiguous numbers as 1-D points, or
+/// contiguous points, such as a vector of arrays.
 template <class X>
-concept PointSet = detail::EigenDense<X> || detail::NumberRange<X>;
+concept PointSet = detail::EigenDense<X> || detail::NumberRange<X> || detail::RowRange<X>;
 
 /// One point: a row, a column or contiguous numbers, or a number in 1-D.
 template <class X>
@@ -47,6 +55,19 @@ template <PointSet X>
 decltype(auto) as_doubles(const X& x) {
   if constexpr (EigenDense<X>) {
     return x.derived().template cast<double>();
+  } else if constexpr (RowRange<X>) {
+    const auto* rows = std::data(x);
+    const auto count = static_cast<Index>(std::size(x));
+    const auto width = count > 0 ? static_cast<Index>(std::size(rows[0])) : 0;
+    for (Index i = 1; i < count; ++i) {
+      if (static_cast<Index>(std::size(rows[i])) == width) continue;
+      throw InvalidInput(text("row ", i, " has ", std::size(rows[i]), " values and row 0 has ",
+                              width, "; give every point the same number"),
+                         {.row = i});
+    }
+    return MatrixXd::NullaryExpr(count, width, [rows](Index i, Index j) {
+      return static_cast<double>(rows[i][static_cast<decltype(std::size(rows[i]))>(j)]);
+    });
   } else {
     using Column = Eigen::VectorX<std::remove_cvref_t<decltype(*std::data(x))>>;
     const Eigen::Map<const Column> column(std::data(x), static_cast<Index>(std::size(x)));
@@ -135,9 +156,12 @@ inline void require_answer(const MatrixXd& answer, const MatrixXd& points, std::
 
 inline void require_queries(const Points& points, Index dimension) {
   if (points.cols() != dimension) {
-    throw InvalidInput(text("`points` is ", points.rows(), " x ", points.cols(),
-                            " but the dimension is ", dimension,
-                            "; put a point in each row, or pass one point to pdf_at"));
+    throw InvalidInput(text(
+        "`points` is ", points.rows(), " x ", points.cols(), " but the dimension is ", dimension,
+        points.cols() == 1 && points.rows() == dimension
+            ? "; for one point use pdf_at, log_pdf_at or score_at"
+        : points.cols() == 1 ? "; pass a vector of points, or map flat numbers as a matrix"
+                             : "; put a point in each row"));
   }
   require_few_enough(points.rows(), "`points`");
   require_finite(points, "`points`");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <memory>
 
 #ifdef __linux__
@@ -21,6 +22,13 @@ inline void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std:
 }
 
 /// Uninitialised.
+template <std::regular T>
+Eigen::VectorX<T> large_vector(Index size) {
+  Eigen::VectorX<T> vector(size);
+  prefer_huge_pages(vector.data(), to_size(size) * sizeof(T));
+  return vector;
+}
+
 inline MatrixXd large_matrix(Index rows, Index columns) {
   MatrixXd matrix(rows, columns);
   prefer_huge_pages(matrix.data(), to_size(matrix.size()) * sizeof(double));

@@ -51,7 +51,9 @@ class KernelMixture {
   SDKDE_COMPILED VectorXd cdf(const Points& points) const;
   SDKDE_COMPILED VectorXd quantile(const VectorXd& probabilities) const;
   SDKDE_COMPILED MatrixXd draw(Index count, std::uint64_t seed) const;
-  SDKDE_COMPILED double level(double mass) const;
+  SDKDE_COMPILED double log_level(double mass) const;
+  SDKDE_COMPILED VectorXd mean() const;
+  SDKDE_COMPILED MatrixXd covariance() const;
 
  private:
   struct Workings;

@@ -1,29 +1,35 @@
 #pragma once
 
 #include "../base/lazy.hpp"
+#include "../linear/dense.hpp"
 #include "../statistics/quantile.hpp"
 #include "cumulative.hpp"
-#include "folded_sum.hpp"
 #include "kernel_mixture.hpp"
+#include "mirrored_sum.hpp"
 #include "sampler.hpp"
 
 namespace sdkde::detail {
 
 struct KernelMixture::Workings {
   const MixtureParts& parts;
-  Lazy<std::unique_ptr<FoldedSum>> folded{};
+  Folding folding;
+  std::array<Lazy<std::unique_ptr<MirroredSum>>, 2> sums{};  // with images, and with folds
   Lazy<Sampler> sampler{};
   Lazy<Cumulative> cumulative{};
   Lazy<VectorXd> drawn_logs{};  // the log-density at even draws
 
-  const FoldedSum& sum() const {
-    return *folded.get([&] { return std::make_unique<FoldedSum>(parts); });
+  /// One-point queries count as a batch of the default size.
+  const MirroredSum& sum(Index queries = 4096) const {
+    const bool folds = folding.pays_for(queries);
+    return *sums[folds ? 1 : 0].get([&] {
+      return std::make_unique<MirroredSum>(parts, folds ? folding.folds : std::vector<Fold>());
+    });
   }
 
   /// With `log_sum` as the log-density in the user's units.
   Sums evaluate(const Points& points, Goal goal, const Job& job) const {
     const Domain& domain = parts.domain;
-    if (domain.is_all_space()) return sum()(points, goal, job);
+    if (domain.is_all_space()) return sum(points.rows())(points, goal, job);
     MatrixXd working = points;
     Rows rows = working;
     VectorXd log_slopes(points.rows());
@@ -31,14 +37,23 @@ struct KernelMixture::Workings {
       for (Index i = first; i < first + count; ++i) log_slopes[i] = domain.enter(rows, i);
     });
     // A bend magnifies absolute errors.
-    Sums sums = sum()(working, goal == Goal::sum && domain.is_bent() ? Goal::log_sum : goal, job);
-    sums.log_sum += log_slopes;
-    return sums;
+    Sums at = sum(points.rows())(working,
+                                 goal == Goal::sum && domain.is_bent() ? Goal::log_sum : goal, job);
+    at.log_sum += log_slopes;
+    return at;
   }
 
   const Sampler& draws() const {
     return sampler.get([&] { return Sampler(parts); });
   }
+
+  MatrixXd even_draws() const {
+    return draws().even(Index{1} << (parts.centres.dimension() <= 2 ? 17 : 18),
+                        {parts.options, "draws"});
+  }
+
+  /// Points with the estimate's mean.
+  Sample stand_in() const { return parts.domain.is_all_space() ? parts.centres : even_draws(); }
 
   const Cumulative& line(std::string_view name) const {
     if (parts.centres.dimension() != 1) {
@@ -55,12 +70,15 @@ struct KernelMixture::Workings {
 SDKDE_COMPILED KernelMixture::KernelMixture(MixtureParts parts) : parts_(std::move(parts)) {
   parts_.centres = parts_.domain.folded(parts_.centres);
   parts_.origins = parts_.domain.folded(parts_.origins);
-  workings_.reset(new Workings{parts_});  // NOLINT(modernize-make-unique): an aggregate
+  // NOLINTNEXTLINE(modernize-make-unique): an aggregate
+  workings_.reset(
+      new Workings{parts_, parts_.domain.folding(parts_.centres, parts_.bandwidth, parts_.kernel,
+                                                 *parts_.options.tolerance)});
   // Images wait for the first query, unless there may be too many, which the fit must report.
   if (parts_.domain.is_all_space() || dimension() > 2 ||
       parts_.bandwidth.widths().maxCoeff() >
           (parts_.centres.upper() - parts_.centres.lower()).minCoeff())
-    workings_->sum();
+    workings_->sum(0);
 }
 
 SDKDE_COMPILED KernelMixture::~KernelMixture() = default;
@@ -87,12 +105,15 @@ SDKDE_COMPILED VectorXd KernelMixture::pdf(const Grid& grid) const {
   }
   const Job job(parts_.options, "density");
   const Index runs = divide_up(grid.size(), 1 << 21);  // bounds the workspace
-  VectorXd values(grid.size());
+  VectorXd values = large_vector<double>(grid.size());
   for (Index run = 0; run < runs; ++run) {
     const Index first = run * grid.size() / runs;
     const Index count = (run + 1) * grid.size() / runs - first;
-    values.segment(first, count) = exponentials(
-        workings_->evaluate(grid.points(first, count), Goal::sum, job.step(run, runs)).log_sum);
+    const VectorXd logs =
+        workings_->evaluate(grid.points(first, count), Goal::sum, job.step(run, runs)).log_sum;
+    job.silent().for_each_run(count, 1 << 14, [&](Index begin, Index size) {
+      for (Index i = begin; i < begin + size; ++i) values[first + i] = std::exp(logs[i]);
+    });
   }
   return values;
 }
@@ -105,8 +126,9 @@ SDKDE_COMPILED Grid KernelMixture::grid(Index points_per_axis) const {
   VectorXd lower(dimension());
   VectorXd upper(dimension());
   for (Index j = 0; j < dimension(); ++j) {
-    const double low = detail::quantile(centres, j, tail);
-    const double high = detail::quantile(centres, j, 1 - tail);
+    const Quantiles quantiles(centres, j);
+    const double low = quantiles(tail);
+    const double high = quantiles(1 - tail);
     double from = std::max(centres.lower()[j], low - (high - low) / 2) - margin[j];
     double to = std::min(centres.upper()[j], high + (high - low) / 2) + margin[j];
     const AxisMap map = parts_.domain.map(j);
@@ -136,13 +158,20 @@ SDKDE_COMPILED MatrixXd KernelMixture::score(const Points& points) const {
 }
 
 SDKDE_COMPILED VectorXd KernelMixture::leave_one_out_log_pdf() const {
-  VectorXd logs = workings_->sum().leave_one_out({parts_.options, "density"});
+  VectorXd logs = workings_->sum(parts_.centres.size()).leave_one_out({parts_.options, "density"});
   if (!parts_.domain.is_bent()) return logs;
   MatrixXd points = parts_.origins.points();
   Rows rows = points;
   parts_.domain.to_user(rows);
   for (Index i = 0; i < logs.size(); ++i) logs[i] += parts_.domain.enter(rows, i);
   return logs;
+}
+
+inline VectorXd mean_of(const Sample& sample) {
+  const VectorXd weights = sample.weights();
+  VectorXd mean(sample.dimension());
+  for (Index j = 0; j < mean.size(); ++j) mean[j] = sample.points().col(j).dot(weights);
+  return mean;
 }
 
 inline VectorXd map_each(VectorXd values, const Job& job, const std::function<double(double)>& f) {
@@ -180,18 +209,36 @@ SDKDE_COMPILED MatrixXd KernelMixture::draw(Index count, std::uint64_t seed) con
 }
 
 /// The region p ≥ level holds the mass P(p(X) ≥ level), so the level is a quantile of p at draws.
-SDKDE_COMPILED double KernelMixture::level(double mass) const {
+SDKDE_COMPILED double KernelMixture::log_level(double mass) const {
   if (!(mass > 0 && mass < 1))
     throw InvalidInput(text("`mass` is ", mass, "; it must lie between 0 and 1, such as 0.95"));
-  VectorXd logs = workings_->drawn_logs.get([&] {
-    return log_pdf(workings_->draws().even(Index{1} << (dimension() <= 2 ? 17 : 18),
-                                           {parts_.options, "draws"}));
-  });
+  VectorXd logs = workings_->drawn_logs.get([&] { return log_pdf(workings_->even_draws()); });
   const auto at =
       logs.begin() +
       std::min(logs.size() - 1, static_cast<Index>((1 - mass) * static_cast<double>(logs.size())));
   std::nth_element(logs.begin(), at, logs.end());
-  return std::exp(*at);
+  return *at;
 }
+
+/// Kernels add their covariance to the centres'. Folds and stretches have no such formula.
+SDKDE_COMPILED MatrixXd KernelMixture::covariance() const {
+  const Sample points = workings_->stand_in();
+  const VectorXd centre = mean_of(points);
+  const Job job(parts_.options, "covariance");
+  MatrixXd spread = gram_matrix(
+      points.size(), dimension(),
+      [&](Index first, Rows rows) {
+        for (Index j = 0; j < rows.cols(); ++j) {
+          for (Index i = 0; i < rows.rows(); ++i)
+            rows(i, j) =
+                (points.points()(first + i, j) - centre[j]) * std::sqrt(points.weight(first + i));
+        }
+      },
+      job);
+  if (parts_.domain.is_all_space()) spread += parts_.bandwidth.matrix();
+  return spread;
+}
+
+SDKDE_COMPILED VectorXd KernelMixture::mean() const { return mean_of(workings_->stand_in()); }
 
 }  // namespace sdkde::detail

@@ -1,6 +1,7 @@
 // Marginals and conditionals of a mixture of Gaussian kernels, which are again such mixtures.
 #pragma once
 
+#include "../support/images.hpp"
 #include "kernel_mixture.hpp"
 
 namespace sdkde::detail {
@@ -48,6 +49,18 @@ SDKDE_COMPILED MixtureParts marginal(const MixtureParts& joint, const std::vecto
           joint.diagnostics};
 }
 
+/// For each centre on one axis, log Σ exp(−u² / 2) over y and its images, at u widths from it.
+inline ArrayXd log_folded_terms(const Axis& axis, double y, const VectorXd& centres, double width) {
+  ArrayXd logs = -((centres.array() - y) / width).square() / 2;
+  for_each_image(axis, y, 9 * width, [&](double image, bool /*is_reversed*/) {
+    for (Index i = 0; i < logs.size(); ++i) {
+      const double term = -square((centres[i] - image) / width) / 2;
+      logs[i] = std::max(logs[i], term) + std::log1p(std::exp(-std::abs(logs[i] - term)));
+    }
+  });
+  return logs;
+}
+
 /// With the given axes first, H = L Lᵀ, and a kernel's whitened offset u on those axes, its weight
 /// gains exp(−|u|² / 2), its centre moves by L₂₁ u, and its factor is L₂₂.
 SDKDE_COMPILED MixtureParts conditional(const MixtureParts& joint, const std::vector<Index>& axes,
@@ -68,13 +81,20 @@ SDKDE_COMPILED MixtureParts conditional(const MixtureParts& joint, const std::ve
   const Bandwidth ordered = take_axes(joint.bandwidth, order);
 
   std::vector<AxisMap> fixed(to_size(d));
-  for (const Index axis : axes) fixed[to_size(axis)] = joint.domain.map(axis);
+  std::vector<Index> alone;  // whose images change only the weights
+  const MatrixXd factor = joint.bandwidth.factor();
+  for (const Index axis : axes) {
+    const bool is_alone =
+        factor.row(axis).head(axis).isZero(0) && factor.col(axis).tail(d - axis - 1).isZero(0);
+    is_alone ? alone.push_back(axis) : void(fixed[to_size(axis)] = joint.domain.map(axis));
+  }
   const Sample sources =
       Domain(std::move(fixed))
           .mirrored(joint.centres, joint.bandwidth, joint.kernel, *joint.options.tolerance)
           .sample;
 
   MatrixXd offsets = MatrixXd::Zero(sources.size(), d);
+  ArrayXd logs = ArrayXd::Zero(sources.size());
   for (Index k = 0; k < given; ++k) {
     const AxisMap map = joint.domain.map(axes[to_size(k)]);
     if (!map.axis.contains(values[k])) {
@@ -82,11 +102,17 @@ SDKDE_COMPILED MixtureParts conditional(const MixtureParts& joint, const std::ve
                               ", outside that axis' support; pass a value within it"),
                          {.row = k});
     }
-    offsets.col(k) = map.forward(values[k]).value - sources.points().col(axes[to_size(k)]).array();
+    const Index axis = axes[to_size(k)];
+    const double y = map.forward(values[k]).value;
+    if (std::find(alone.begin(), alone.end(), axis) == alone.end()) {
+      offsets.col(k) = y - sources.points().col(axis).array();
+    } else {
+      logs += log_folded_terms(map.axis, y, sources.points().col(axis), factor(axis, axis));
+    }
   }
   ordered.whiten(offsets);
   offsets.rightCols(d - given).setZero();
-  ArrayXd logs = -offsets.rowwise().squaredNorm() / 2;
+  logs -= offsets.rowwise().squaredNorm().array() / 2;
   for (Index i = 0; i < logs.size(); ++i) logs[i] += std::log(sources.weight(i));
   if (!std::isfinite(logs.maxCoeff()))
     throw InvalidInput(

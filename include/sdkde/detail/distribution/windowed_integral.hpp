@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "../base/value_sort.hpp"
 #include "../sum/kernel_sum.hpp"
 
 namespace sdkde::detail {
@@ -21,18 +22,16 @@ struct SortedSources {
   /// Merging moves the integral by at most the weight times the width, and by the width's square.
   explicit SortedSources(const Sources& sources) {
     const MatrixXd z = sources.whitened(sources.sample.points(), all_rows(sources.size()));
-    std::vector<std::pair<double, double>> all;
-    for (Index i = 0; i < z.size(); ++i) all.emplace_back(z(i), sources.sample.weight(i));
-    std::sort(all.begin(), all.end());
-    for (auto next = all.begin(); next != all.end();) {
-      const double start = next->first;
+    const SortedValues all(z.col(0), sources.sample.weights());
+    for (Index next = 0; next < z.size();) {
+      const double start = all.values[next];
       double weight = 0;
       double moment = 0;
-      for (; next != all.end(); ++next) {
-        const double width = next->first - start;
-        if (width * std::max(width, weight + next->second) > sources.tolerance) break;
-        weight += next->second;
-        moment += next->second * width;
+      for (; next < z.size(); ++next) {
+        const double width = all.values[next] - start;
+        if (width * std::max(width, weight + all.weights[next]) > sources.tolerance) break;
+        weight += all.weights[next];
+        moment += all.weights[next] * width;
       }
       if (weight == 0) continue;
       places.push_back(start + moment / weight);

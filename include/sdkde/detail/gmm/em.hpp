@@ -163,8 +163,7 @@ class Em {
     const MatrixXd typical = harmonic_covariance(current, prepared_);
     const auto d = static_cast<double>(dimension());
     // The priors, in samples. In many dimensions a small component's covariance comes out too
-    // tight,
-    // so there the prior counts for less in the divisor.
+    // tight, so there the prior counts for less in the divisor.
     const double strength = current.size() == 1 ? 0 : d + 0.5;
     const double divisor = d <= 2 ? strength : 0.4 * strength;
     const double extra_count = d <= 2 ? 4 : 1;

@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "../linear/cholesky.hpp"
+#include "../linear/dense.hpp"
+#include "../linear/triangular.hpp"
 
 namespace sdkde::detail {
 
@@ -51,9 +52,15 @@ struct Prepared {
     if (!(component.weight > 0) || factorise(factor, 1e-15)) return false;
     log_peak = std::log(component.weight) - static_cast<double>(d) * log_two_pi / 2;
     whitener.setIdentity(d, d);
+    for (Index j = 0; j < d; ++j) log_peak -= std::log(factor(j, j));
+    if (d >= 48) {
+      Rows rows = whitener;
+      TriangularMap{factor.diagonal(), factor, false, true}.apply(rows);
+      precision = product(whitener, whitener.transpose());
+      return true;
+    }
     precision.setZero(d, d);
     for (Index j = 0; j < d; ++j) {
-      log_peak -= std::log(factor(j, j));
       auto column = whitener.col(j).head(j + 1);
       for (Index k = 0; k < j; ++k)
         column.head(k + 1) -= factor(j, k) * whitener.col(k).head(k + 1);

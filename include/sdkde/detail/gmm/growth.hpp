@@ -34,18 +34,17 @@ class MixturePath {
   }
 
   /// The candidates averaged by their merit, as one mixture. That is steadier than the best alone.
-  /// Every
-  /// component costs time at every point, so it stops at 64.
+  /// Every component costs time at every point, so it stops at 64.
   GaussianMixture blend() const {
     const double temperature = std::max(2.5, parameters_each() / 3);
     GaussianMixture blend;
     double total = 0;
-    std::vector<Candidate> ranked = candidates_;
-    std::stable_sort(ranked.begin(), ranked.end(),
-                     [](const auto& a, const auto& b) { return a.merit > b.merit; });
-    for (const Candidate& candidate : ranked) {
+    VectorXd merits(std::ssize(candidates_));
+    for (Index i = 0; i < merits.size(); ++i) merits[i] = candidates_[to_size(i)].merit;
+    for (const int i : ranking(merits)) {
+      const Candidate& candidate = candidates_[to_size(i)];
       const double belief =
-          blend.empty() ? 1 : std::exp((candidate.merit - ranked[0].merit) / temperature);
+          blend.empty() ? 1 : std::exp((candidate.merit - leader().merit) / temperature);
       if (!blend.empty() && !(belief > 0.05 && blend.size() + candidate.mixture.size() <= 64))
         break;
       total += belief;

@@ -1,6 +1,7 @@
 // Ways to give a fitted mixture more components. None is random.
 #pragma once
 
+#include "../base/value_sort.hpp"
 #include "../linear/eigenpairs.hpp"
 #include "em.hpp"
 
@@ -77,9 +78,11 @@ inline std::vector<Split> rank_splits(Em& em, const GaussianMixture& mixture,
     for (std::size_t worker = 1; worker < sums.size(); ++worker) sums[0][k] += sums[worker][k];
     splits.push_back(split_by_moments(k, mixture[k], prepared[k], sums[0][k]));
   }
-  std::stable_sort(splits.begin(), splits.end(),
-                   [](const Split& a, const Split& b) { return a.gain > b.gain; });
-  return splits;
+  VectorXd gains(std::ssize(splits));
+  for (Index k = 0; k < gains.size(); ++k) gains[k] = splits[to_size(k)].gain;
+  std::vector<Split> ranked;
+  for (const int k : ranking(gains)) ranked.push_back(std::move(splits[to_size(k)]));
+  return ranked;
 }
 
 inline GaussianMixture with_splits(GaussianMixture mixture, std::span<const Split> splits) {

@@ -14,6 +14,9 @@ class Tabulation {
  public:
   using Field = std::function<MatrixXd(const MatrixXd&)>;
 
+  /// For fewer, a table saves nothing.
+  static constexpr Index least_points(Index dimension) { return dimension == 1 ? 4000 : 40000; }
+
   /// Nodes are `spacing` apart. The table has at most a quarter as many as there are points, about
   /// `centre`.
   Tabulation(const Sample& points, const VectorXd& centre, const VectorXd& spacing)
@@ -83,7 +86,14 @@ class Tabulation {
       wanted.row(k++) = (first_ + spacing_ * place.cast<double>()).head<D>().transpose();
     }
     wanted.bottomRows(std::ssize(strays)) = take_rows(points_.points(), as_rows(strays));
-    const MatrixXd values = field(wanted);
+    // Far clusters each get a table, for as long as tables take in a fair share of what is left.
+    const bool has_more =
+        std::ssize(strays) > least_points(D) && 10 * wanted.rows() < 9 * points_.size();
+    const MatrixXd values =
+        has_more ? Tabulation(Sample(wanted), points_.points().row(strays[strays.size() / 2]),
+                              spacing_.head<D>())
+                       .evaluate(field, job)
+                 : field(wanted);
 
     MatrixXd result = large_matrix(points_.size(), D);
     Eigen::Array<double, D, Eigen::Dynamic> table(D, size);

@@ -41,7 +41,8 @@ class Risk {
     const double share = 0.35 * std::min(1.0, std::cbrt(1e4 / n_));
     for (Index j = 0; j < sample.dimension(); ++j) {
       const Axis axis = survey.hard.map(j).axis;
-      widest_[j] = share * axis.repeat() / survey.frame.shape.widths()[j];
+      widest_[j] = std::min(share * axis.repeat(), (sample.upper()[j] - sample.lower()[j]) / 2) /
+                   survey.frame.shape.widths()[j];
       n_ *= axis.is_bounded() ? 2 : 1;
       is_mirrored_ = is_mirrored_ || axis.is_bounded();
     }
@@ -66,6 +67,11 @@ class Risk {
   /// The frequency at which the signal ends.
   double band() const { return band_; }
 
+  /// The largest multiple of L that the closed axes and the sample's range allow.
+  double widest_multiple(const Eigen::Matrix2d& factor) const {
+    return (widest_ / factor.rowwise().norm().array()).minCoeff();
+  }
+
   struct Estimate {
     double error;  ///< the MISE, less a constant
     double gain;   ///< the best that the smoother allows
@@ -73,7 +79,7 @@ class Risk {
 
   /// For H = L Lᵀ. In 1-D only L's first entry counts.
   Estimate operator()(const Eigen::Matrix2d& factor) const {
-    if ((factor.rowwise().norm().array() > widest_).any()) return {infinity, 0};
+    if (widest_multiple(factor) < 1) return {infinity, 0};
     const std::vector<Blurred> blurred = too_narrow(factor);
     Eigen::Array3d error = Eigen::Array3d::Zero();  // a quadratic in the gain
     for (std::size_t i = 0; i < terms_.size(); ++i) {

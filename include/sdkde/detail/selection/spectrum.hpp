@@ -68,8 +68,7 @@ struct Spectrum {
   }
 
   /// Keeps a share of the high frequencies that falls as |ω|⁻ᵈ, so that their number grows only as
-  /// a
-  /// logarithm. Sums over them stay unbiased.
+  /// a logarithm. Sums over them stay unbiased.
   Spectrum thinned(Index dimension) && {
     const double whole = step * (dimension == 1 ? 512 : 32);
     std::vector<Term> kept;

@@ -48,7 +48,11 @@ struct Survey {
 
   /// For a model that knows nothing of the support.
   Sample unfolded() const {
-    return hard.unfolded(sample(), std::max<Index>(2 * sample().size(), 65536));
+    const Index n = sample().size();
+    // In many dimensions, more copies would pass for data and buy a model of the outer edges.
+    const Index most =
+        std::max<Index>(2 * n, sample().dimension() <= 2 ? 65536 : std::min<Index>(4 * n, 65536));
+    return hard.unfolded(sample(), most);
   }
 
  private:

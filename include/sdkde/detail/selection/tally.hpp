@@ -4,16 +4,16 @@
 #include <functional>
 #include <vector>
 
-#include "../base/basics.hpp"
+#include "../base/value_sort.hpp"
 
 namespace sdkde::detail {
 
 /// A column's distinct values in rising order, and how many rows hold each.
 class Tally {
  public:
-  explicit Tally(VectorXd column) : rows_(static_cast<double>(column.size())) {
-    std::sort(column.begin(), column.end());
-    for (const double value : column) {
+  explicit Tally(const SortedValues::Column& column) : rows_(static_cast<double>(column.size())) {
+    const SortedValues sorted(column);
+    for (const double value : sorted.values) {
       if (entries_.empty() || entries_.back().value != value) entries_.push_back({value, 0});
       ++entries_.back().count;
     }
@@ -40,16 +40,16 @@ class Tally {
 
   /// The usual distance from a value to its nearest neighbour.
   double step() const {
-    std::vector<Entry> gaps;
-    double half = 0;
-    for (std::size_t i = 0; i < entries_.size(); ++i) {
-      gaps.push_back({gap(i, std::less()), std::sqrt(entries_[i].count)});
-      half += gaps.back().count / 2;
+    VectorXd gaps(std::ssize(entries_));
+    VectorXd weights(gaps.size());
+    for (Index i = 0; i < gaps.size(); ++i) {
+      gaps[i] = gap(to_size(i), std::less());
+      weights[i] = std::sqrt(entries_[to_size(i)].count);
     }
-    std::sort(gaps.begin(), gaps.end(), [](Entry a, Entry b) { return a.value < b.value; });
-    return std::find_if(gaps.begin(), gaps.end(),
-                        [&](Entry gap) { return (half -= gap.count) <= 0; })
-        ->value;
+    const SortedValues sorted(gaps, weights);
+    Index middle = 0;
+    for (double half = weights.sum() / 2; (half -= sorted.weights[middle]) > 0;) ++middle;
+    return sorted.values[middle];
   }
 
   /// Values that hold far more rows than those around them: true zeros, or codes for "missing".

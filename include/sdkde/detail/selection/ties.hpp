@@ -2,6 +2,8 @@
 // three causes, each with its own remedy.
 #pragma once
 
+#include <bit>
+
 #include <vector>
 
 #include "../../context.hpp"
@@ -29,13 +31,17 @@ struct Untied {
     MatrixXd points = sample.points();
     std::vector<Tally> tallies;
     bool all_rounded = true;
+    bool all_tied = std::ssize(tied) == sample.dimension();
     for (const Index j : tied) {
       tallies.emplace_back(points.col(j));
-      if (spread_atoms(points, j, tallies.back())) tallies.back() = Tally(without_atoms(points, j));
+      if (spread_atoms(points, j, tallies.back())) {
+        tallies.back() = Tally(without_atoms(points, j));
+        all_tied = all_tied && tallies.back().company() >= least_company;
+      }
       all_rounded = all_rounded && tallies.back().is_evenly_spaced();
     }
     sample = sample.moved_to(std::move(points));
-    if (!all_rounded && std::ssize(tied) == sample.dimension()) merge_rows();
+    if (all_tied && !all_rounded) merge_rows();
 
     points = sample.points();
     for (std::size_t k = 0; k < tied.size(); ++k) {
@@ -57,12 +63,11 @@ struct Untied {
     }
     if (steps.isZero(0)) return bandwidth;
     const VectorXd widths = bandwidth.widths();
-    MatrixXd across = widths.asDiagonal();
-    bandwidth.whiten(across);  // row j's norm is axis j's width over its width given the others
+    const VectorXd narrowest = bandwidth.conditional_widths();
     MatrixXd matrix =
         Bandwidth::from_factor(widths.cwiseInverse().asDiagonal() * bandwidth.factor()).matrix();
     for (Index j = 0; j < steps.size(); ++j) {
-      const double lack = square(0.55 * steps[j] / widths[j]) - 1 / across.row(j).squaredNorm();
+      const double lack = square(0.55 * steps[j] / widths[j]) - square(narrowest[j] / widths[j]);
       if (lack <= 0) continue;
       matrix(j, j) += lack;
       context.note(Diagnostic::Kind::rounded_values,
@@ -90,8 +95,8 @@ struct Untied {
     const auto picks = static_cast<double>(rows.size());
     double adjacent = 0;
     for (const int row : rows) adjacent += row > 0 && column[row] == column[row - 1] ? 2 : 0;
-    return std::max(adjacent / picks, Tally(take_rows(column, rows)).company() * n / picks) >=
-           least_company;
+    return std::max(adjacent / picks,
+                    Tally(take_rows(column, rows).col(0)).company() * n / picks) >= least_company;
   }
 
   bool spread_atoms(MatrixXd& points, Index j, const Tally& tally) {
@@ -119,18 +124,18 @@ struct Untied {
 
   void merge_rows() {
     const MatrixXd& x = sample.points();
-    const auto precedes = [&](int a, int b) {
-      Index j = 0;
-      while (j + 1 < x.cols() && x(a, j) == x(b, j)) ++j;
-      return x(a, j) < x(b, j);
-    };
-    VectorXi order = all_rows(x.rows());
-    std::stable_sort(order.begin(), order.end(), precedes);
     VectorXd weights = VectorXd::Zero(x.rows());
-    int first = order[0];
-    for (const int row : order) {
-      if (precedes(first, row)) first = row;
-      weights[first] += sample.weight(row);
+    std::vector<int> firsts(to_size(2 * x.rows()), -1);  // a hash table of each row's first copy
+    for (int row = 0; row < x.rows(); ++row) {
+      double hash = 0;
+      for (const double value : x.row(row))
+        hash = hashed_uniform(std::bit_cast<std::int64_t>(value + 0.0) ^
+                              std::bit_cast<std::int64_t>(hash));
+      auto slot = static_cast<std::size_t>(hash * static_cast<double>(firsts.size()));
+      while (firsts[slot] >= 0 && x.row(firsts[slot]) != x.row(row))
+        slot = (slot + 1) % firsts.size();
+      if (firsts[slot] < 0) firsts[slot] = row;
+      weights[firsts[slot]] += sample.weight(row);
     }
     const Sample merged = thin({x, weights}, x.rows());
     if (merged.size() == sample.size()) return;

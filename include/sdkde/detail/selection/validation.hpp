@@ -26,6 +26,9 @@ class Validation {
     const auto add = [&](const Sample& fitted, const Sample& held_out) {
       SelectionContext trial = context.trial_on(fitted);
       Bandwidth form = shape(trial);
+      const VectorXd widths = form.widths();
+      for (Index j = 0; j < widths.size(); ++j)
+        widest_ = std::min(widest_, context.domain().map(j).axis.length() / (2 * widths[j]));
       folds_.push_back({std::move(trial), held_out, std::move(form)});
     };
     leaves_one_out_ = !context.score().is_learned() && few.size() <= 2 * budget.held_out;
@@ -50,6 +53,7 @@ class Validation {
   /// The held-out log-likelihood, negated, of each fold's shape times `scale`. A row counts as no
   /// worse than some way below the median, so that outliers cannot buy a wider kernel.
   double surprise(double scale) const {
+    scale = std::min(scale, widest_);
     return average([&](const Fold& fold) {
       const VectorXd logs =
           held_out_logs(fold, KernelMixture(fold.context.parts(fold.shape.scaled(scale))));
@@ -64,6 +68,7 @@ class Validation {
   /// ∫ p̂² − 2 E p̂, which is the integrated squared error less a constant, in units of the shape.
   /// The Gaussian stands in for other kernels, whose best bandwidths are close at equal variance.
   double squared_error(double scale) const {
+    scale = std::min(scale, widest_);
     return average([&](const Fold& fold) {
       const auto mean = [&](const VectorXd& logs, const Sample& at) {
         return exponentials(logs.array() + folds_[0].shape.log_volume()).dot(at.weights());
@@ -83,7 +88,7 @@ class Validation {
   double for_whole(double scale) const {
     const Sample& fitted = folds_[0].context.sample();
     const double rate = static_cast<double>(fitted.dimension()) + (plain_ ? 4 : 8);
-    return scale * std::pow(size_ / fitted.effective_size(), -1 / rate);
+    return std::min(scale, widest_) * std::pow(size_ / fitted.effective_size(), -1 / rate);
   }
 
  private:
@@ -107,6 +112,10 @@ class Validation {
   double size_;
   bool plain_;
   bool leaves_one_out_;
+  /// The scale at which a kernel is half as wide as a closed axis. The estimate is then nearly
+  /// flat,
+  /// and each further width costs more images.
+  double widest_ = infinity;
   std::vector<Fold> folds_;
 };
 

@@ -30,6 +30,31 @@ requires(Degree < 16) constexpr std::array<double, Degree + 1> exp2_polynomial()
 /// The relative error of the rough exponential, of degree 5. The fine one has degree 11.
 inline constexpr double rough_exp_error = 1.2e-7;
 
+/// x ← eˣ = 2ⁿ 2ᶠ, held far above the subnormals, which are slow. Adding `rounder` leaves the whole
+/// part n in the low bits, from where a shift moves it into the exponent.
+template <std::floating_point T, std::size_t Degree, int Bytes>
+SDKDE_INLINE void exponentiate(typename Simd<T, Bytes>::Vector& x) {
+  using S = Simd<T, Bytes>;
+  using Vector = typename S::Vector;
+  constexpr T least = sizeof(T) == 4 ? -50 : -600;
+  x = x > least ? x : least;
+  if constexpr (Bytes == 0) {
+    x = Vector{std::exp(S::fold(x))};
+  } else {
+    constexpr auto polynomial = exp2_polynomial<Degree>();
+    constexpr int mantissa = std::numeric_limits<T>::digits - 1;
+    constexpr T rounder = T{1.5} * static_cast<T>(std::uint64_t{1} << mantissa);
+    const Vector rounded = x * std::numbers::log2e_v<T> + rounder;
+    const Vector f = x * std::numbers::log2e_v<T> - (rounded - rounder);
+    x = f * static_cast<T>(polynomial[Degree]) + static_cast<T>(polynomial[Degree - 1]);
+    SDKDE_UNROLL
+    for (std::size_t k = 2; k <= Degree; ++k) x = x * f + static_cast<T>(polynomial[Degree - k]);
+    using Bits = typename S::Bits;
+    x = reinterpret_cast<Vector>(reinterpret_cast<Bits>(x) +
+                                 (reinterpret_cast<Bits>(rounded) << mantissa));
+  }
+}
+
 template <std::floating_point T>
 struct RowMaxima {
   const T* values;
@@ -60,8 +85,8 @@ struct RowMaxima {
   }
 };
 
-/// Replaces each value v of a row by exp(v − offset), and sums the row. Results are held far above
-/// the subnormals, which are slow, so the offset must bring those that matter near to 1.
+/// Replaces each value v of a row by exp(v − offset), and sums the row. The offset must bring those
+/// that matter near to 1.
 template <std::floating_point T, std::size_t Degree>
 struct RowExponentials {
   T* values;
@@ -89,35 +114,26 @@ struct RowExponentials {
     }
   }
 
-  /// eˣ = 2ⁿ 2ᶠ. Adding `rounder` leaves the whole part n in the low bits, from where a shift
-  /// moves it into the exponent.
   template <int Bytes>
   static SDKDE_INLINE void step(T* at, T offset, typename Simd<T, Bytes>::Vector& sum) {
     using S = Simd<T, Bytes>;
-    using Vector = typename S::Vector;
-    constexpr T least = sizeof(T) == 4 ? -50 : -600;
-    Vector x;
+    typename S::Vector x;
     S::load(x, at);
     x -= offset;
-    x = x > least ? x : least;
-    if constexpr (Bytes == 0) {
-      x = Vector{std::exp(S::fold(x))};
-    } else {
-      constexpr auto polynomial = exp2_polynomial<Degree>();
-      constexpr int mantissa = std::numeric_limits<T>::digits - 1;
-      constexpr T rounder = T{1.5} * static_cast<T>(std::uint64_t{1} << mantissa);
-      const Vector rounded = x * std::numbers::log2e_v<T> + rounder;
-      const Vector f = x * std::numbers::log2e_v<T> - (rounded - rounder);
-      x = f * static_cast<T>(polynomial[Degree]) + static_cast<T>(polynomial[Degree - 1]);
-      SDKDE_UNROLL
-      for (std::size_t k = 2; k <= Degree; ++k) x = x * f + static_cast<T>(polynomial[Degree - k]);
-      using Bits = typename S::Bits;
-      x = reinterpret_cast<Vector>(reinterpret_cast<Bits>(x) +
-                                   (reinterpret_cast<Bits>(rounded) << mantissa));
-    }
+    exponentiate<T, Degree, Bytes>(x);
     S::store(x, at);
     sum += x;
   }
 };
+
+/// By the cheaper exponential that is well within the tolerance.
+template <std::floating_point T>
+void exponentiate_rows(Isa isa, double tolerance, const RowExponentials<T, 5>& loop) {
+  if (sizeof(T) == 4 || tolerance >= 6 * rough_exp_error) return dispatch(isa, loop);
+  if constexpr (sizeof(T) == 8) {
+    const auto [values, offsets, sums, stride, rows, width] = loop;
+    dispatch(isa, RowExponentials<T, 11>{values, offsets, sums, stride, rows, width});
+  }
+}
 
 }  // namespace sdkde::detail

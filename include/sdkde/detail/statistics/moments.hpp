@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "../../context.hpp"
-#include "../linear/cholesky.hpp"
 #include "../linear/dense.hpp"
+#include "../linear/triangular.hpp"
 #include "quantile.hpp"
 #include "subsample.hpp"
 
@@ -55,9 +55,7 @@ class Moments {
   /// the rounding of data that were held in float.
   static constexpr double least_unexplained = 1e-13;
 
-  double interquartile_range(Index j) const {
-    return quantile(sample_, j, 0.75) - quantile(sample_, j, 0.25);
-  }
+  double interquartile_range(Index j) const { return Quantiles(sample_, j).interquartile_range(); }
 
   void measure(Index j) {
     const auto column = sample_.points().col(j).array();
@@ -96,7 +94,8 @@ class Moments {
     const Index d = sample_.dimension();
     if (sample_.effective_size() <= static_cast<double>(d) + 1e-9) {
       return keep_diagonal(
-          text(sample_.effective_size(), " samples cannot fix a covariance in ", d, " dimensions"));
+          text(sample_.effective_size(), " rows cannot fix a covariance of ", d, " columns",
+               sample_.size() < d ? " (if each column is a point, transpose them)" : ""));
     }
     const double correction = 1 / (1 - 1 / sample_.effective_size());
     MatrixXd correlation = gram_matrix(
@@ -134,8 +133,9 @@ class Moments {
       const double range = interquartile_range(j);
       scale[j] = 1 / (range > 0 ? range : deviation_[j]);
     }
-    const auto difference =
-        [&](Index pair) -> Eigen::RowVectorXd {  // each row with the next, then with any
+    // Each row with the next, and then with any. A cluster of few rows needs many pairs of its own.
+    const Index pairs = std::max(2 * n, 64 * scale.size());
+    const auto difference = [&](Index pair) -> Eigen::RowVectorXd {
       const Index other = pair < n
                               ? (pair + 1) % n
                               : static_cast<Index>(hashed_uniform(pair) * static_cast<double>(n));
@@ -143,13 +143,15 @@ class Moments {
           .cwiseProduct(scale.transpose());
     };
     std::vector<double> sizes;
-    for (const int pair : some_rows(2 * n, 4096)) {
+    for (const int pair : some_rows(pairs, 4096)) {
       if (const double size = difference(pair).cwiseAbs().maxCoeff(); size > 0)
         sizes.push_back(size);
     }
-    std::sort(sizes.begin(), sizes.end());
-    const double shortest = sizes.empty() ? 1 : sizes[sizes.size() / 100];
-    MatrixXd products = gram_matrix(2 * n, scale.size(),
+    const double shortest = sizes.empty()
+                                ? 1
+                                : SortedValues(VectorXd::Map(sizes.data(), std::ssize(sizes)))
+                                      .values[std::ssize(sizes) / 100];
+    MatrixXd products = gram_matrix(pairs, scale.size(),
                                     [&](Index first, Rows out) {
                                       for (Index i = 0; i < out.rows(); ++i) {
                                         out.row(i) = difference(first + i);

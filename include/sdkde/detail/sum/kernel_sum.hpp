@@ -21,8 +21,8 @@ class KernelSum {
 
   SDKDE_COMPILED Sums operator()(Request request, const Job& job) const;
 
-  /// log S at the one row of `point`.
-  SDKDE_COMPILED double log_sum_at(const Points& point) const;
+  /// log S at the one row of `point`. The job is for what the first call builds.
+  SDKDE_COMPILED double log_sum_at(const Points& point, const Job& job = {}) const;
 
   /// Builds all that one-point queries use, so that they do not allocate.
   SDKDE_COMPILED void prepare_for_points() const;

@@ -105,7 +105,7 @@ class Planner {
     const double share = count / static_cast<double>(points_.size());
     // The subsample stops short of the sample by about its own spacing.
     const Eigen::Array3d slack = tight.sides() / (2 * std::pow(count, 1 / static_cast<double>(d)));
-    const Box likely = tight.widened(slack + 3).meet(cell);
+    const Box likely = tight.widened(slack + std::max(3.0, plan.scheme.margin(goal_))).meet(cell);
     const std::size_t before = plan.regions.size();
 
     double cost = 0;

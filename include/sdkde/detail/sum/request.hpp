@@ -25,6 +25,9 @@ struct Sums {
   MatrixXd gradient;  ///< empty unless wanted; 0 where S is 0
 };
 
+/// Which rows of a request have their answer.
+using Answered = Eigen::Array<std::uint8_t, Eigen::Dynamic, 1>;
+
 /// Whether query i belongs to source i: it is that source and counts its term, or it lies anywhere
 /// and leaves that term out.
 enum class Own { unrelated, included, left_out };
@@ -39,9 +42,15 @@ struct Request {
   int parts = 1;
 
   Sums blank_answer() const {
-    return {VectorXd(goal == Goal::mean_shift && parts == 1 ? 0 : points.rows()),
+    return {large_vector<double>(goal == Goal::mean_shift && parts == 1 ? 0 : points.rows()),
             large_matrix(wants_gradient(goal) ? points.rows() : 0, points.cols())};
   }
+};
+
+/// An axis on which each source also counts at all its mirror images, or periodic copies.
+struct Fold {
+  Index column;
+  Axis axis;
 };
 
 /// The terms of the sum, and the frame in which the engines see them.
@@ -57,14 +66,17 @@ struct Sources {
   double blur;
   /// If not 0, the rows before this one and the rest are two sides, and each sums only the other.
   Index divide = 0;
+  /// Only for the Gaussian, and on axes where H has no correlation.
+  std::vector<Fold> folds;
 
   Sources(Sample points, Bandwidth h, const RadialKernel& k, double epsilon,
-          Isa instructions = best_isa())
+          std::vector<Fold> their_folds = {}, Isa instructions = best_isa())
       : sample(std::move(points)),
         bandwidth(std::move(h)),
         kernel(k),
         tolerance(std::min(epsilon, 1e-2)),
-        isa(instructions) {
+        isa(instructions),
+        folds(std::move(their_folds)) {
     MatrixXd few = take_rows(sample.points(), some_rows(size(), 31));
     origin.resize(dimension());
     for (Index j = 0; j < dimension(); ++j) {

@@ -5,7 +5,7 @@
 #include "../../bandwidth/bandwidth.hpp"
 #include "../../kernel/radial.hpp"
 #include "../../sample.hpp"
-#include "../base/job.hpp"
+#include "../sum/request.hpp"
 #include "bend.hpp"
 
 namespace sdkde::detail {
@@ -46,6 +46,14 @@ struct Imaged {
   Sample sample;
   std::vector<int> origins{};  ///< of each image
   double mass = 1;             ///< of all the rows, where the originals' is 1
+};
+
+/// The axes whose images a kernel sum can take care of itself, and when that is the cheaper way.
+struct Folding {
+  std::vector<Fold> folds{};
+  double most_queries = -1;
+
+  bool pays_for(Index queries) const { return static_cast<double>(queries) <= most_queries; }
 };
 
 /// What a fit may do to an axis, given that the user has stated nothing in its units.
@@ -119,7 +127,12 @@ class Domain {
 
   /// A kernel's mirror image is the same kernel only if H is uncorrelated on that axis. This gives
   /// each bounded axis its width given the others, and no correlation; none if that is so already.
-  SDKDE_COMPILED std::optional<Bandwidth> decorrelated(const Bandwidth& bandwidth) const;
+  /// Periodic axes go the same way where their copies would be too many.
+  SDKDE_COMPILED std::optional<Bandwidth> decorrelated(const Bandwidth& bandwidth,
+                                                       bool periodic_too) const;
+
+  /// About how many rows `with_images` would give for each one.
+  SDKDE_COMPILED double growth(const Sample& sample, const VectorXd& reach) const;
 
   /// Adds the images that come within `reach` of the support on each axis. They are then what
   /// folds the kernels' mass back in.
@@ -132,6 +145,9 @@ class Domain {
     return crossed_by(centres, bandwidth, kernel, tolerance)
         .with_images(centres, bandwidth.widths() * kernel.reach_among(centres.size(), tolerance));
   }
+
+  SDKDE_COMPILED Folding folding(const Sample& centres, const Bandwidth& bandwidth,
+                                 const RadialKernel& kernel, double tolerance) const;
 
   /// The sample continued past its hard ends, so that a model fitted to it meets no cliff there.
   /// Each axis that doubles it, thins it to `most` rows.

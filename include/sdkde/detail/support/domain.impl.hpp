@@ -4,6 +4,7 @@
 #include "../statistics/subsample.hpp"
 #include "domain.hpp"
 #include "edge.hpp"
+#include "images.hpp"
 
 namespace sdkde::detail {
 
@@ -19,7 +20,7 @@ inline Sample distances_from(const AxisMap& map, bool upper, const Sample& colum
 /// logarithm opens that into a tail.
 inline void open_soft_end(AxisMap& map, bool upper, const Sample& column) {
   const Sample distances = distances_from(map, upper, column);
-  const double quartile = quantile(distances, 0, 0.25);
+  const double quartile = Quantiles(distances, 0)(0.25);
   if (distances.lower()[0] < quartile / 8)
     map.bends.push_back({upper, -std::min(200 / quartile, Edge(distances).steepest())});
 }
@@ -49,7 +50,7 @@ inline void fit_bounds(AxisMap& map, const Sample& column, bool may_bend) {
 inline void fit_seam(AxisMap& map, const Sample& column, bool may_turn) {
   VectorXd values = thin(column, 4096).points();
   for (double& value : values) value = map.axis.fold(value);
-  std::sort(values.begin(), values.end());
+  values = SortedValues(values).values;
   const double period = map.axis.length();
   double gap = values[0] + period - values[values.size() - 1];
   double seam = values[0] - gap / 2;
@@ -61,7 +62,9 @@ inline void fit_seam(AxisMap& map, const Sample& column, bool may_turn) {
   if (may_turn) map.axis = Axis::periodic(seam, seam + period);
   const auto distinct =
       static_cast<double>(std::unique(values.begin(), values.end()) - values.begin());
-  map.hard_lower = map.hard_upper = gap / period < std::min(0.3, 60 / distinct);
+  const double by_chance = (std::log(distinct) + 3) / distinct;  // in one sample of twenty
+  map.hard_lower = map.hard_upper =
+      gap / period < std::max(by_chance, std::min(0.3, 60 / distinct));
 }
 
 SDKDE_COMPILED Domain Domain::of(const Sample& sample, Freedom freedom) {
@@ -153,7 +156,8 @@ SDKDE_COMPILED Domain Domain::crossed_by(const Sample& centres, const Bandwidth&
   return Domain(std::move(maps));
 }
 
-SDKDE_COMPILED std::optional<Bandwidth> Domain::decorrelated(const Bandwidth& bandwidth) const {
+SDKDE_COMPILED std::optional<Bandwidth> Domain::decorrelated(const Bandwidth& bandwidth,
+                                                             bool periodic_too) const {
   if (is_all_space() || bandwidth.is_diagonal()) return std::nullopt;
   const VectorXd widths = bandwidth.widths();
   const auto invert = [](const Bandwidth& form) {
@@ -167,7 +171,8 @@ SDKDE_COMPILED std::optional<Bandwidth> Domain::decorrelated(const Bandwidth& ba
   bool changed = false;
   for (Index j = 0; j < precision.rows(); ++j) {
     const Axis& axis = maps_[to_size(j)].axis;
-    for (Index k = 0; k < precision.rows() && axis.is_bounded(); ++k) {
+    if (axis.is_periodic() ? !periodic_too : axis.is_real()) continue;
+    for (Index k = 0; k < precision.rows(); ++k) {
       if (k == j) continue;
       changed = changed || std::abs(precision(j, k)) > 1e-12;
       precision(j, k) = precision(k, j) = 0;
@@ -180,48 +185,79 @@ SDKDE_COMPILED std::optional<Bandwidth> Domain::decorrelated(const Bandwidth& ba
 
 /// Calls add(row, image) for each image of a column's values within `reach` of the axis.
 template <std::invocable<Index, double> Add>
-void for_each_image(const Axis& axis, const Eigen::Ref<const VectorXd>& values, double reach,
-                    const Add& add) {
-  const double length = axis.length();
+void for_each_row_image(const Axis& axis, const Eigen::Ref<const VectorXd>& values, double reach,
+                        const Add& add) {
   for (const bool above : {false, true}) {
-    const double edge = above ? axis.upper() : axis.lower();
-    const double side = above ? 1 : -1;
-    if (std::isinf(edge)) continue;
-    const auto first_depth = [&](double x) {
-      return axis.is_periodic() ? length - side * (edge - x) : side * (edge - x);
-    };
+    if (std::isinf(above ? axis.upper() : axis.lower())) continue;
     // At the edge, an image matters beside the nearest source, however far that is.
-    const double limit =
-        std::hypot(reach, std::min(first_depth(values.minCoeff()), first_depth(values.maxCoeff())));
-    for (Index i = 0; i < values.size(); ++i) {
-      double depth = first_depth(values[i]);
-      for (int turn = 1; depth <= limit; ++turn) {
-        add(i, edge + side * depth);
-        depth =
-            axis.is_periodic() || std::isinf(length) ? depth + length : 2 * turn * length - depth;
-      }
-    }
+    const double limit = std::hypot(reach, std::min(first_depth(axis, above, values.minCoeff()),
+                                                    first_depth(axis, above, values.maxCoeff())));
+    for (Index i = 0; i < values.size(); ++i)
+      for_each_image(axis, above, values[i], limit, [&](double image, bool) { add(i, image); });
   }
+}
+
+inline Index most_images(const Sample& sample) {
+  return std::min(max_rows, std::max<Index>(16 * sample.size(), 50'000'000 / sample.dimension()));
+}
+
+SDKDE_COMPILED double Domain::growth(const Sample& sample, const VectorXd& reach) const {
+  const VectorXi rows = some_rows(sample.size(), 256);
+  double sum = 0;
+  for (const int row : rows) {
+    double count = 1;
+    for (Index j = 0; j < std::ssize(maps_); ++j) {
+      const Axis& axis = maps_[to_size(j)].axis;
+      count *= appearances(axis, axis.fold(sample.points()(row, j)), reach[j]);
+    }
+    sum += count;
+  }
+  return sum / static_cast<double>(rows.size());
+}
+
+SDKDE_COMPILED Folding Domain::folding(const Sample& centres, const Bandwidth& bandwidth,
+                                       const RadialKernel& kernel, double tolerance) const {
+  if (maps_.size() < 2 || !kernel.is_gaussian()) return {};
+  const Domain crossed = crossed_by(centres, bandwidth, kernel, tolerance);
+  const VectorXd reach = bandwidth.widths() * kernel.reach_among(centres.size(), tolerance);
+  std::vector<Fold> folds;
+  double terms = 0;  // in a folded sum, for each source
+  for (Index j = 0; j < std::ssize(crossed.maps_); ++j) {
+    const Axis& axis = crossed.maps_[to_size(j)].axis;
+    if (axis.is_real()) continue;
+    folds.push_back({j, axis});
+    const double turns = reach[j] / axis.length();
+    terms += turns < 1000 ? 3 + turns : infinity;
+  }
+  const double rows = crossed.growth(centres, reach);
+  if (rows <= std::min(terms, 8.0) || terms == infinity || crossed.decorrelated(bandwidth, true))
+    return {};
+  const bool images_fit =
+      2 * rows * static_cast<double>(centres.size()) <= static_cast<double>(most_images(centres));
+  if (images_fit && rows <= terms) return {};
+  // In few dimensions a lattice takes in an image for the price of 300 terms, whatever is asked.
+  return {std::move(folds), images_fit && centres.dimension() <= 3 ? 300 * rows / terms : infinity};
 }
 
 SDKDE_COMPILED Imaged Domain::with_images(const Sample& sample, const VectorXd& reach) const {
   const Index n = sample.size();
-  const Index most = std::max<Index>(16 * n, 50'000'000 / sample.dimension());
+  const Index most = most_images(sample);
   MatrixXd points;
   std::vector<int> origins;
   for (Index j = 0; j < std::ssize(maps_); ++j) {
     const MatrixXd& known = points.size() == 0 ? sample.points() : points;
     std::vector<int> rows;
     std::vector<double> values;
-    for_each_image(maps_[to_size(j)].axis, known.col(j), reach[j], [&](Index row, double image) {
-      if (known.rows() + std::ssize(rows) >= std::min(most, max_rows)) {
-        throw InvalidInput(text("by column ", j, " the kernels cross the support's ends over ",
-                                most, " times; narrow the bandwidth, or bound fewer columns"),
-                           {.column = j});
-      }
-      rows.push_back(static_cast<int>(row));
-      values.push_back(image);
-    });
+    for_each_row_image(
+        maps_[to_size(j)].axis, known.col(j), reach[j], [&](Index row, double image) {
+          if (known.rows() + std::ssize(rows) >= most) {
+            throw InvalidInput(text("by column ", j, " the kernels cross the support's ends over ",
+                                    most, " times; narrow the bandwidth, or bound fewer columns"),
+                               {.column = j});
+          }
+          rows.push_back(static_cast<int>(row));
+          values.push_back(image);
+        });
     if (rows.empty()) continue;
     MatrixXd grown(known.rows() + std::ssize(rows), known.cols());
     grown.topRows(known.rows()) = known;

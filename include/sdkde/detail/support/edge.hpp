@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "../../sample.hpp"
+#include "../base/value_sort.hpp"
 
 namespace sdkde::detail {
 
@@ -13,9 +14,9 @@ namespace sdkde::detail {
 class Edge {
  public:
   explicit Edge(const Sample& distances) {
+    const SortedValues sorted(distances.points().col(0), distances.weights());
     for (Index i = 0; i < distances.size(); ++i)
-      rows_.emplace_back(distances.points()(i), distances.weight(i));
-    std::sort(rows_.begin(), rows_.end());
+      rows_.emplace_back(sorted.values[i], sorted.weights[i]);
   }
 
   /// Whether the density stays above 0 there, so that a is near 0 or less in p ∝ tᵃ exp(b t). A
@@ -37,8 +38,7 @@ class Edge {
   }
 
   /// The steepest bend that the nearest rows can bear: where they are rounded, one that changes by
-  /// a
-  /// hundredth from step to step, so that the steps stay even.
+  /// a hundredth from step to step, so that the steps stay even.
   double steepest() const {
     const std::size_t size =
         std::max<std::size_t>(rows_.size() / 10, std::min(least_rows, rows_.size()));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "../../base/counting_sort.hpp"
 #include "symmetric.hpp"
 
 namespace sdkde::detail {
@@ -14,7 +13,7 @@ class DirectEngine {
   void sum(const Request& request, const VectorXi& rows, const Job& job, Sums& sums) const {
     const VectorXi places = request.own == Own::unrelated
                                 ? sorted_by_leaf(request.points, rows, job)
-                                : positions_of(rows);
+                                : tree_.positions_of(rows, job.part(0, 0));
     const Probe probe = try_some(request, places);
     if (symmetry_pays(request, places.size(), probe)) {
       return SymmetricPass(sources_, tree_, request, probe.in_float).run(job, sums);
@@ -43,11 +42,15 @@ class DirectEngine {
     return walker.log_sum(*query);
   }
 
-  void fill_tiles() const {
-    for (const Tree::Node* leaf : tree_.leaves()) {
-      const Tile& tile = tree_.tile(*leaf);
-      if (float_is_likely() && sources_.kernel.is_gaussian()) tile.terms<float>();
-    }
+  void fill_tiles(const Job& job) const {
+    job.for_each_run(sources_.size(), 8192, [&](Index first, Index count) {
+      for (Index position = first; position < first + count;) {
+        const Node& leaf = tree_.leaf_at(position);
+        const Tile& tile = tree_.tile(leaf);
+        if (float_is_likely() && sources_.kernel.is_gaussian()) tile.terms<float>();
+        position = leaf.begin + leaf.size;
+      }
+    });
   }
 
  private:
@@ -77,11 +80,14 @@ class DirectEngine {
 
   /// The symmetric pass saves a third of the arithmetic, but tests every source against every tile.
   bool symmetry_pays(const Request& request, Index count, const Probe& probe) const {
-    return request.own == Own::included && count == sources_.size() &&
-           probe.share > (sources_.divide > 0 ? 0.25 : 0.5) &&
-           SymmetricPass::suits(sources_.sample, probe.in_float) &&
-           std::none_of(tree_.leaves().begin(), tree_.leaves().end(),
-                        [&](const Tree::Node* leaf) { return tree_.tile(*leaf).coincident(); });
+    if (request.own != Own::included || count != sources_.size() ||
+        probe.share <= (sources_.divide > 0 ? 0.25 : 0.5) ||
+        !SymmetricPass::suits(sources_.sample, probe.in_float))
+      return false;
+    const std::vector<const Node*> leaves = tree_.leaves();
+    return std::all_of(leaves.begin(), leaves.end(), [&](const Node* leaf) {
+      return leaf->size <= Tile::capacity(sources_.dimension());
+    });
   }
 
   /// Neighbours in space become neighbours in the list, and so share their tiles.
@@ -97,17 +103,6 @@ class DirectEngine {
     VectorXi sorted = sort_by_key(keys, sources_.size() / grain + 1).rows;
     for (int& place : sorted) place = rows[place];
     return sorted;
-  }
-
-  VectorXi positions_of(const VectorXi& rows) const {
-    if (rows.size() == sources_.size()) return all_rows(rows.size());
-    std::vector<bool> wanted(to_size(sources_.size()));
-    for (const int row : rows) wanted[to_size(row)] = true;
-    VectorXi positions(rows.size());
-    for (int position = 0, count = 0; count < rows.size(); ++position) {
-      if (wanted[to_size(tree_.order()[position])]) positions[count++] = position;
-    }
-    return positions;
   }
 
   const Sources& sources_;

@@ -68,13 +68,8 @@ class GaussianTile {
     const Index rows = drop_negligible(tile, queries, members_cutoff);
     if (rows == 0) return 0;
 
-    if (sizeof(T) == 4 || budget_.tolerance() >= 6 * rough_exp_error) {
-      dispatch(isa_, RowExponentials<T, 5>{block_, tops_.data(), sums_.data(), stride, rows,
-                                           tile.size()});
-    } else if constexpr (sizeof(T) == 8) {
-      dispatch(isa_, RowExponentials<T, 11>{block_, tops_.data(), sums_.data(), stride, rows,
-                                            tile.size()});
-    }
+    exponentiate_rows<T>(isa_, budget_.tolerance(),
+                         {block_, tops_.data(), sums_.data(), stride, rows, tile.size()});
     if (!queries[0]->gradient.empty()) {
       dispatch(isa_,
                DotProducts<T>{block_, tile.terms<T>(), moments_, stride, rows, d_, tile.size()});

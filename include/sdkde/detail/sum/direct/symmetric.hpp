@@ -10,7 +10,11 @@ namespace sdkde::detail {
 class SymmetricPass {
  public:
   SymmetricPass(const Sources& sources, const Tree& tree, const Request& request, bool in_float)
-      : sources_(sources), tree_(tree), request_(request), in_float_(in_float) {}
+      : sources_(sources),
+        tree_(tree),
+        leaves_(tree.leaves()),
+        request_(request),
+        in_float_(in_float) {}
 
   /// A term of a light source may be clamped up to e⁻⁵⁰ of a heavy one's in float, so the weights
   /// must not differ too much.
@@ -21,7 +25,7 @@ class SymmetricPass {
   /// Leaves are dealt into teams, which meet in a round-robin tournament. No two matches of a
   /// round share a leaf, so there are no locks and the order of every sum is fixed.
   void run(const Job& job, Sums& sums) {
-    const Index leaves = std::ssize(tree_.leaves());
+    const Index leaves = std::ssize(leaves_);
     teams_ = std::min<Index>(round_up(leaves, 2),
                              std::max<Index>(16 * Index{job.threads()}, leaves / 16 * 2));
     members_.resize(to_size(leaves));
@@ -50,7 +54,7 @@ class SymmetricPass {
 
  private:
   struct Members {
-    const Tree::Node* leaf;
+    const Node* leaf;
     std::span<Query> queries;  // in the tile's order
     Queries listed;
     double cutoff;  // below which another tile's term, in its own sums, matters to none of these
@@ -69,7 +73,7 @@ class SymmetricPass {
     walker.summer().allow_float(in_float_);
     for (Index leaf = team; leaf < std::ssize(members_); leaf += teams_) {
       Members& members = members_[to_size(leaf)];
-      members.leaf = tree_.leaves()[to_size(leaf)];
+      members.leaf = leaves_[to_size(leaf)];
       const VectorXi places =
           all_rows(members.leaf->size).array() + static_cast<int>(members.leaf->begin);
       members.queries = walker.open({places.data(), to_size(places.size())});
@@ -109,6 +113,7 @@ class SymmetricPass {
 
   const Sources& sources_;
   const Tree& tree_;
+  std::vector<const Node*> leaves_;
   const Request& request_;
   bool in_float_;
   Index teams_ = 0;

@@ -59,8 +59,13 @@ class Tile {
       terms.col(j).head(size()) = z.col(j).array() - origin_[j];
       norms += offsets(j).square();
     }
-    terms.col(z.cols()).setConstant(absent);
-    terms.col(z.cols()).head(size()) = (log_weights_ - norms / 2).max(absent);
+    if (sources.kernel.is_compact()) {
+      terms.col(z.cols()).head(size()) = weights_;
+    } else {
+      const double share = sources.kernel.is_gaussian() ? 0.5 : 0;
+      terms.col(z.cols()).setConstant(absent);
+      terms.col(z.cols()).head(size()) = (log_weights_ - share * norms).max(absent);
+    }
     radius_ = std::sqrt(norms.maxCoeff());
     blur_ = sources.blur * (origin_.norm() + radius_);
   }
@@ -96,7 +101,8 @@ class Tile {
     return {doubles_.data() + axis * stride(), size()};
   }
 
-  /// d + 1 padded rows: the offsets s along each axis, then log weight − |s|² / 2.
+  /// d + 1 padded rows: the offsets s along each axis, then the weight w for a compact kernel,
+  /// log w − |s|² / 2 for the Gaussian, and log w for any other.
   template <std::floating_point T>
   const T* terms() const {
     if constexpr (std::same_as<T, double>) {

@@ -2,6 +2,7 @@
 
 #include "gaussian_tile.hpp"
 #include "general_tile.hpp"
+#include "radial_tile.hpp"
 
 namespace sdkde::detail {
 
@@ -9,13 +10,16 @@ namespace sdkde::detail {
 /// fastest arithmetic whose rounding the tolerance can bear.
 class TileSummer {
  public:
-  TileSummer(const Sources& sources, const Points& points, const ErrorBudget& budget,
+  TileSummer(const Sources& sources, const Request& request, const ErrorBudget& budget,
              Index most_queries, Arena& arena)
       : budget_(budget),
         fused_(sources.kernel.is_gaussian() && sources.isa != Isa::portable),
         in_float_(sources, budget, most_queries, arena),
         in_double_(sources, budget, most_queries, arena),
-        general_(sources, points, arena) {}
+        general_(sources, request.points, arena) {
+    if (RadialTile::serves(sources, request.goal) && sources.isa != Isa::portable)
+      radial_.emplace(sources, budget, most_queries, arena);
+  }
 
   /// Sums in float leave `Query::doubt`, which the caller must check.
   void allow_float(bool allowed) {
@@ -37,6 +41,7 @@ class TileSummer {
       method == Method::general ? general_.add(tile, *query) : general_.add_from_raw(tile, *query);
       budget_.raise_cutoff(*query);
     }
+    if (radial_) return radial_->add(tile, queries.first(fused));
     in_float_.add(tile, queries.first(floats));
     in_double_.add(tile, queries.subspan(floats, fused - floats));
   }
@@ -61,7 +66,8 @@ class TileSummer {
     const double gap = std::max(0.0, distance - tile.radius());
     const double allowed = budget_.rounding(gap);
     if (tile.blur() * (gap + 4) > allowed) return Method::from_raw;
-    if (!fused_ || tile.coincident() || distance + tile.radius() > 1e12) return Method::general;
+    if (tile.coincident() || distance + tile.radius() > 1e12) return Method::general;
+    if (!fused_) return radial_ ? Method::in_double : Method::general;
     query.float_error = in_float_.error(tile, distance);
     if (query.float_error <= float_limit_) return Method::in_float;
     return in_double_.error(tile, distance) <= allowed ? Method::in_double : Method::general;
@@ -73,6 +79,7 @@ class TileSummer {
   GaussianTile<float> in_float_;
   GaussianTile<double> in_double_;
   GeneralTile general_;
+  std::optional<RadialTile> radial_;
 };
 
 }  // namespace sdkde::detail

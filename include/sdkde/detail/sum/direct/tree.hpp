@@ -1,216 +1,197 @@
 #pragma once
 
-#include <array>
-#include <memory>
-#include <optional>
+#include <deque>
 #include <vector>
 
-#include "tile.hpp"
+#include "../../base/counting_sort.hpp"
+#include "branch.hpp"
 
 namespace sdkde::detail {
 
-/// A k-d tree over the whitened sources, whose leaves are tiles. A tile is filled on first use.
+/// A k-d tree over the whitened sources, whose leaves are tiles. Its trunk is grown on a subsample,
+/// and one pass sorts the sources into the buckets at its ends. A bucket's own branch is grown on
+/// first use, as a tile is filled, so a few queries do not pay for a whole tree.
 class Tree {
  public:
-  /// Coordinates up to `pivot` go to the first child.
-  struct Split {
-    Index axis = 0;
-    double pivot = 0;
-  };
-
-  struct Node {
-    Index begin = 0;  // in `order`
-    Index size = 0;
-    VectorXd lower;
-    VectorXd upper;
-    Split split;
-    std::unique_ptr<std::array<Node, 2>> children;
-    Lazy<std::unique_ptr<Tile>> tile;
-
-    const Node& child(bool second) const { return (*children)[second ? 1 : 0]; }
-
-    /// The squared distance from a padded point to the bounding box.
-    double gap2(const double* z) const {
-      return sum_of_squares(lower.size(), [&](Index j) -> Quad {
-        const Quad point = Quad::Map(z + j);
-        return point.max(Quad::Map(lower.data() + j)).min(Quad::Map(upper.data() + j)) - point;
-      });
+  Tree(const Sources& sources, const Job& job) : sources_(sources) {
+    if (sources.divide == 0) {
+      plant(root_, 0, sources.size(), job);
+      return;
     }
-  };
-
-  Tree(const Sources& sources, const Job& job)
-      : sources_(sources), order_(all_rows(sources.size())) {
-    MatrixXd z = large_matrix(sources.size(), sources.dimension());
-    job.part(0, 0.2).for_each_run(z.rows(), 4096, [&](Index first, Index count) {
-      z.middleRows(first, count) = sources.sample.points().middleRows(first, count);
-      sources.whiten(z.middleRows(first, count));
-    });
-    VectorXi spare(z.rows());
-    root_.size = z.rows();
-    std::vector<Node*> level{&root_};
-    if (sources.divide > 0) {
-      auto& [first, second] = divide(root_, sources.divide);
-      level = {&first, &second};
-    }
-    // Large nodes are split a level at a time, and small ones to the end.
-    while (!level.empty()) {
-      job.part(0.2, 0.2).for_each(std::ssize(level),
-                                  [&](Index i) { grow(*level[to_size(i)], z, spare); });
-      std::vector<Node*> next;
-      for (Node* node : level) {
-        if (node->size <= small_node || !node->children) continue;
-        for (Node& child : *node->children) next.push_back(&child);
-      }
-      level = std::move(next);
-    }
-    finish(root_);
+    root_.children = std::make_unique<std::array<Node, 2>>();
+    plant((*root_.children)[0], 0, sources.divide, job.step(0, 2));
+    plant((*root_.children)[1], sources.divide, sources.size() - sources.divide, job.step(1, 2));
+    root_.sum_up();
   }
 
   const Node& root() const { return root_; }
-  const std::vector<const Node*>& leaves() const { return leaves_; }
 
-  /// The sample's rows, leaf by leaf.
-  const VectorXi& order() const { return order_; }
+  /// The root of a bucket's branch, or any other node itself.
+  const Node& open(const Node& node) const {
+    return node.bucket < 0 ? node : branch(buckets_[to_size(node.bucket)]).root;
+  }
 
   const Tile& tile(const Node& leaf) const {
     return *leaf.tile.get([&] {
-      const bool coincident = leaf.size > Tile::capacity(sources_.dimension());
-      return std::make_unique<Tile>(sources_, order_.segment(leaf.begin, leaf.size), coincident);
+      return std::make_unique<Tile>(sources_, VectorXi::Map(leaf.rows, leaf.size),
+                                    leaf.size > Tile::capacity(sources_.dimension()));
     });
   }
 
   /// The leaf whose cell holds z, where z's coordinates are `stride` apart.
   const Node& leaf_of(const double* z, Index stride = 1) const {
-    const Node* node = &root_;
-    while (node->children) node = &node->child(z[node->split.axis * stride] > node->split.pivot);
+    const Node* node = &open(root_);
+    while (node->children)
+      node = &open(node->child(z[node->split.axis * stride] > node->split.pivot));
     return *node;
   }
 
-  /// The leaf that holds a position in `order`.
+  /// The leaf that holds a position in the tree's order.
   const Node& leaf_at(Index position) const {
-    const Node* node = &root_;
-    while (node->children) node = &node->child(position >= node->child(true).begin);
+    const Node* node = &open(root_);
+    while (node->children) node = &open(node->child(position >= node->child(true).begin));
     return *node;
+  }
+
+  /// It grows every branch.
+  std::vector<const Node*> leaves() const {
+    std::vector<const Node*> all;
+    for (Index position = 0; position < root_.size; position += all.back()->size)
+      all.push_back(&leaf_at(position));
+    return all;
+  }
+
+  /// Where these rows of the sample stand in the tree's order, in rising order.
+  VectorXi positions_of(const VectorXi& rows, const Job& job) const {
+    std::vector<bool> wanted(to_size(sources_.size()));
+    for (const int row : rows) wanted[to_size(row)] = true;
+    const auto is_wanted = [&](int row) -> bool { return wanted[to_size(row)]; };
+    std::vector<std::vector<int>> found(buckets_.size());
+    job.for_each(std::ssize(buckets_), [&](Index k) {
+      const Bucket& bucket = buckets_[to_size(k)];
+      if (std::none_of(bucket.rows.begin(), bucket.rows.end(), is_wanted)) return;
+      for (int position = bucket.begin; const int row : branch(bucket).order()) {
+        if (is_wanted(row)) found[to_size(k)].push_back(position);
+        ++position;
+      }
+    });
+    VectorXi positions(rows.size());
+    int* to = positions.data();
+    for (const std::vector<int>& some : found) to = std::copy(some.begin(), some.end(), to);
+    return positions;
   }
 
  private:
-  static constexpr Index small_node = 8192;
+  struct Bucket {
+    int begin = 0;
+    std::span<const int> rows;
+    Lazy<std::unique_ptr<Branch>> branch;
+  };
 
-  static std::array<Node, 2>& divide(Node& node, Index first_size) {
-    node.children = std::make_unique<std::array<Node, 2>>();
-    auto& [first, second] = *node.children;
-    first.begin = node.begin;
-    first.size = first_size;
-    second.begin = node.begin + first_size;
-    second.size = node.size - first_size;
-    return *node.children;
+  /// A bucket has at most 64 rows of the subsample, and so about 8,192 sources at most.
+  static constexpr Index picks_per_bucket = 64;
+  static constexpr Index sources_per_pick = 128;
+
+  const Branch& branch(const Bucket& bucket) const {
+    return *bucket.branch.get([&] {
+      return std::make_unique<Branch>(sources_,
+                                      VectorXi::Map(bucket.rows.data(), std::ssize(bucket.rows)),
+                                      bucket.begin, Tile::capacity(sources_.dimension()));
+    });
   }
 
-  void grow(Node& node, const MatrixXd& z, VectorXi& spare) {
-    if (node.size <= Tile::capacity(z.cols())) return measure(node, z);
-    std::optional<Split> split = balanced_split(node, z);
-    if (!split) split = tie_split(node, z);
-    if (!split) return;
-
-    // A stable partition, so that reads of z move forwards through memory.
-    const double* key = z.col(split->axis).data();
-    const double pivot = split->pivot;
-    int* const rows = order_.data() + node.begin;
-    int* const above = spare.data() + node.begin;
-    Index kept = 0;
-    for (Index i = 0, size = node.size; i < size; ++i) {
-      const int row = rows[i];
-      rows[kept] = above[i - kept] = row;
-      kept += key[row] <= pivot ? 1 : 0;
+  /// Makes `top` the trunk for a run of the sample's rows.
+  void plant(Node& top, Index first, Index count, const Job& job) {
+    const Index picks = count / sources_per_pick;
+    if (picks > picks_per_bucket) {
+      Branch trunk(sources_, some_rows(count, picks).array() + static_cast<int>(first), 0,
+                   picks_per_bucket);
+      top.split = trunk.root.split;
+      top.children = std::move(trunk.root.children);
     }
-    std::copy_n(above, node.size - kept, rows + kept);
-
-    node.split = *split;
-    auto& [first, second] = divide(node, kept);
-    if (node.size > small_node) return;
-    grow(first, z, spare);
-    grow(second, z, spare);
+    number_buckets(top);
+    std::vector<Bounds> bounds(buckets_.size(), Bounds(sources_.dimension()));
+    VectorXi keys = large_vector<int>(count);
+    if (top.children) {
+      route_all(top, first, keys, bounds, job);
+    } else {  // its branch will know better
+      keys.fill(static_cast<int>(top.bucket));
+      std::swap(bounds.back().lower, bounds.back().upper);
+    }
+    SortedRows& sorted = sorted_.emplace_back(sort_by_key(keys, std::ssize(buckets_)));
+    sorted.rows.array() += static_cast<int>(first);
+    fill_buckets(top, first, sorted, bounds);
   }
 
-  /// From a few of the node's points: the axis of most variance, cut where the two sides differ
-  /// most (Otsu, 1979), which parts clusters. A cut in the outer eighths is the last resort.
-  std::optional<Split> balanced_split(const Node& node, const MatrixXd& z) const {
-    constexpr Index picks = 32;
-    using Keys = Eigen::Array<double, picks, 1>;
-    Eigen::Array<int, picks, 1> rows;
-    for (Index i = 0; i < picks; ++i)
-      rows[i] = order_[node.begin + stratified(i, picks, node.size)];
+  void number_buckets(Node& node) {
+    if (node.children) {
+      for (Node& child : *node.children) number_buckets(child);
+    } else {
+      node.bucket = std::ssize(buckets_);
+      buckets_.emplace_back();
+    }
+  }
 
-    Split split;
-    Keys keys = Keys::Zero();
-    double widest = 0;
-    for (Index j = 0; j < z.cols(); ++j) {
-      Keys column;
-      for (Index i = 0; i < picks; ++i) column[i] = z(rows[i], j);
-      const Keys offsets = column - column[0];
-      if (const double spread = (offsets - offsets.mean()).square().sum(); spread > widest) {
-        widest = spread;
-        keys = column;
-        split.axis = j;
+  /// Finds each source's bucket, and each bucket's bounds.
+  void route_all(const Node& top, Index first, VectorXi& keys, std::vector<Bounds>& bounds,
+                 const Job& job) const {
+    const Index run = std::max<Index>(1024, 32768 / sources_.dimension());
+    const Index share = std::max(run, divide_up(keys.size(), 8 * Index{job.threads()}));
+    std::mutex mutex;
+    job.for_each_run(keys.size(), share, [&](Index begin, Index size) {
+      std::vector<Bounds> own(bounds.size(), Bounds(sources_.dimension()));
+      MatrixXd z;
+      VectorXi spare(run);
+      for (Index at = begin; at < begin + size; at += run) {
+        z = sources_.sample.points().middleRows(first + at, std::min(run, begin + size - at));
+        sources_.whiten(z);
+        VectorXi rows = all_rows(z.rows());
+        route(top, {z, spare.data(), &keys[at], own}, {rows.data(), to_size(rows.size())});
       }
-    }
-    if (widest == 0) return std::nullopt;
-
-    std::sort(keys.data(), keys.data() + picks);
-    const double mean = keys.mean();
-    double excess = 0;
-    std::pair best{false, -1.0};
-    for (Index k = 1; k < picks; ++k) {
-      excess += keys[k - 1] - mean;
-      const std::pair merit{std::min(k, picks - k) >= picks / 8,
-                            square(excess) / static_cast<double>(k * (picks - k))};
-      if (keys[k - 1] == keys[k] || merit <= best) continue;
-      best = merit;
-      const double middle = keys[k - 1] / 2 + keys[k] / 2;
-      split.pivot = middle < keys[k] ? middle : keys[k - 1];
-    }
-    return split;
+      const std::scoped_lock lock(mutex);
+      for (std::size_t k = 0; k < own.size(); ++k) bounds[k].include(own[k]);
+    });
   }
 
-  /// Most points coincide: cut some of the others off, if there are any.
-  std::optional<Split> tie_split(Node& node, const MatrixXd& z) const {
-    measure(node, z);
-    const int tied = order_[node.begin + stratified(0, 32, node.size)];
-    for (Index j = 0; j < z.cols(); ++j) {
-      if (node.upper[j] > z(tied, j)) return Split{j, z(tied, j)};
-      if (node.lower[j] < z(tied, j)) return Split{j, std::nextafter(z(tied, j), -infinity)};
+  struct Routing {
+    const MatrixXd& z;
+    int* spare;
+    int* keys;
+    std::vector<Bounds>& bounds;
+  };
+
+  static void route(const Node& node, const Routing& routing, std::span<int> rows) {
+    if (rows.empty()) return;
+    if (!node.children) {
+      for (const int row : rows) routing.keys[row] = static_cast<int>(node.bucket);
+      return routing.bounds[to_size(node.bucket)].include(routing.z, rows);
     }
-    return std::nullopt;
+    const auto kept =
+        to_size(node.split.partition(routing.z, rows.data(), std::ssize(rows), routing.spare));
+    route(node.child(false), routing, rows.first(kept));
+    route(node.child(true), routing, rows.subspan(kept));
   }
 
-  void measure(Node& node, const MatrixXd& z) const {
-    node.lower = node.upper = VectorXd::Zero(round_up(z.cols(), 4));
-    for (Index j = 0; j < z.cols(); ++j) {
-      double least = infinity;
-      double most = -infinity;
-      for (const int row : order_.segment(node.begin, node.size)) {
-        least = std::min(least, z(row, j));
-        most = std::max(most, z(row, j));
-      }
-      node.lower[j] = least;
-      node.upper[j] = most;
+  void fill_buckets(Node& node, Index first, const SortedRows& sorted,
+                    const std::vector<Bounds>& bounds) {
+    if (node.children) {
+      for (Node& child : *node.children) fill_buckets(child, first, sorted, bounds);
+      node.begin = node.child(false).begin;
+      return node.sum_up();
     }
-  }
-
-  /// Lists the leaves, and bounds each inner node by its children.
-  void finish(Node& node) {
-    if (!node.children) return leaves_.push_back(&node);
-    auto& [first, second] = *node.children;
-    finish(first);
-    finish(second);
-    node.lower = first.lower.cwiseMin(second.lower);
-    node.upper = first.upper.cwiseMax(second.upper);
+    const Index start = sorted.starts[node.bucket];
+    node.begin = first + start;
+    node.size = sorted.starts[node.bucket + 1] - start;
+    node.bounds = bounds[to_size(node.bucket)];
+    Bucket& bucket = buckets_[to_size(node.bucket)];
+    bucket.begin = static_cast<int>(node.begin);
+    bucket.rows = {sorted.rows.data() + start, to_size(node.size)};
   }
 
   const Sources& sources_;
-  VectorXi order_;
   Node root_;
-  std::vector<const Node*> leaves_;
+  std::deque<Bucket> buckets_;
+  std::deque<SortedRows> sorted_;  // for each trunk
 };
 
 }  // namespace sdkde::detail

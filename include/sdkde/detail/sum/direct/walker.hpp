@@ -13,7 +13,7 @@ class Walker {
         tree_(tree),
         request_(request),
         budget_(sources, request),
-        summer_(sources, request.points, budget_, most_queries, arena_) {}
+        summer_(sources, request, budget_, most_queries, arena_) {}
 
   TileSummer& summer() { return summer_; }
   const ErrorBudget& budget() const { return budget_; }
@@ -33,9 +33,9 @@ class Walker {
     Eigen::Map<MatrixXd> z(storage.data() + count * padded, count, d);  // later the gradients
     for (Index i = 0; i < count; ++i) {
       const int place = places[to_size(i)];
-      const Index row = request_.own == Own::unrelated ? place : tree_.order()[place];
-      queries[to_size(i)].row = row;
-      z.row(i) = request_.points.row(row);
+      Query& query = queries[to_size(i)];
+      request_.own == Own::unrelated ? stand_apart(query, place) : stand_at(query, place);
+      z.row(i) = request_.points.row(query.row);
     }
     sources_.whiten(z);
     for (Index i = 0; i < count; ++i) {
@@ -44,9 +44,9 @@ class Walker {
       query.gradient = storage.subspan(to_size(count * padded + i * d), gradient_size);
       for (Index j = 0; j < padded; ++j) query.z[j] = j < d ? z(i, j) : 0;
     }
-    for (std::size_t i = 0; i < places.size(); ++i) {
-      find_home(queries[i], places[i]);
-      restart(queries[i]);
+    for (Query& query : queries) {
+      if (request_.own == Own::unrelated) find_home(query);
+      restart(query);
     }
     return queries;
   }
@@ -110,23 +110,29 @@ class Walker {
   }
 
   /// Whether a term from inside the node could reach the cutoff.
-  bool reaches(const Tree::Node& node, const Query& query, double cutoff) const {
-    return sources_.kernel.log_bound(node.gap2(query.z)) > cutoff;
+  bool reaches(const Node& node, const Query& query, double cutoff) const {
+    return sources_.kernel.log_bound(node.bounds.gap2(query.z)) > cutoff;
   }
 
  private:
-  void find_home(Query& query, Index place) const {
-    if (request_.own == Own::unrelated) {
-      const Tree::Node& leaf = tree_.leaf_of(query.z);
-      query.home = reaches(leaf, query, request_.log_floor) ? &tree_.tile(leaf) : nullptr;
-      query.own_slot = -1;
-      query.own_weight = 0;
-    } else {
-      const Tree::Node& leaf = tree_.leaf_at(place);
-      query.home = &tree_.tile(leaf);
-      query.own_slot = query.home->coincident() ? 0 : place - leaf.begin;
-      query.own_weight = Tile::relative_weight(sources_.sample, query.row);
-    }
+  static void stand_apart(Query& query, Index row) {
+    query.row = row;
+    query.own_slot = -1;
+    query.own_weight = 0;
+  }
+
+  /// Makes it the query of the source at this position.
+  void stand_at(Query& query, Index position) const {
+    const Node& leaf = tree_.leaf_at(position);
+    query.row = leaf.rows[position - leaf.begin];
+    query.home = &tree_.tile(leaf);
+    query.own_slot = query.home->coincident() ? 0 : position - leaf.begin;
+    query.own_weight = Tile::relative_weight(sources_.sample, query.row);
+  }
+
+  void find_home(Query& query) const {
+    const Node& leaf = tree_.leaf_of(query.z);
+    query.home = reaches(leaf, query, request_.log_floor) ? &tree_.tile(leaf) : nullptr;
   }
 
   /// A source's own term is entered here, free of rounding.
@@ -138,18 +144,20 @@ class Walker {
     query.cutoff = request_.log_floor;
     std::fill(query.gradient.begin(), query.gradient.end(), 0.0);
     budget_.raise_cutoff(query);
-    if (sources_.divide > 0)
-      query.sum = 0;  // it belongs to the other part, and only sets the cutoff
+    // It belongs to the other side, and only sets the cutoff.
+    if (sources_.divide > 0) query.sum = 0;
   }
 
-  void visit(const Tree::Node& node, Queries queries) {
+  void visit(const Node& node, Queries queries) {
     // Above three dimensions, testing the last few inner nodes costs more than it saves.
     if (!node.children || sources_.dimension() <= 3 ||
         node.size > 4 * Tile::capacity(sources_.dimension())) {
       queries = select(queries, [&](Query& q) { return reaches(node, q, q.cutoff); });
     }
     if (queries.empty()) return;
-    if (node.children) {
+    if (node.bucket >= 0) {
+      visit(tree_.open(node), queries);
+    } else if (node.children) {
       const bool nearer = queries[0]->z[node.split.axis] > node.split.pivot;
       visit(node.child(nearer), queries);
       visit(node.child(!nearer), queries);

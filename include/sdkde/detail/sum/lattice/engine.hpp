@@ -42,9 +42,8 @@ class LatticeEngine {
 
   const LatticePlan& plan() const { return plan_; }
 
-  /// Answers what it can vouch for, and returns the other rows.
-  VectorXi sum(const Request& request, const Job& job, Sums& sums) const {
-    Answered answered = Answered::Zero(request.points.rows());
+  /// Answers what it can vouch for.
+  void sum(const Request& request, const Job& job, Sums& sums, Answered& answered) const {
     for (std::size_t i = 0; i < plan_.regions.size(); ++i) {
       const Job part = job.step(static_cast<Index>(i), std::ssize(plan_.regions));
       if (i < kept_.size()) {
@@ -54,34 +53,21 @@ class LatticeEngine {
             .answer(request, part.part(0.5, 1), sums, answered);
       }
     }
-    if (request.own == Own::left_out) take_own_terms_out(request.points, sums, answered);
-    std::vector<int> open;
-    const std::uint8_t* const begin = answered.data();
-    const std::uint8_t* const end = begin + answered.size();
-    for (const auto* at = begin; (at = std::find(at, end, 0)) != end; ++at) {
-      if (plan_.is_whole && request.goal == Goal::sum) {
-        sums.log_sum[at - begin] = -infinity;  // out of every source's reach
-      } else {
-        open.push_back(static_cast<int>(at - begin));
-      }
+    if (!plan_.is_whole || request.goal != Goal::sum) return;
+    for (Index i = 0; i < answered.size(); ++i) {
+      if (std::exchange(answered[i], 1) == 0) sums.log_sum[i] = -infinity;  // out of all reach
     }
-    return as_rows(open);
+  }
+
+  /// log S at one point, if a patch that is kept can vouch for it.
+  std::optional<double> log_sum_at(const Points& point) const {
+    for (const Patch& patch : kept_) {
+      if (const std::optional<double> value = patch.log_sum_at(point)) return value;
+    }
+    return std::nullopt;
   }
 
  private:
-  /// Subtraction magnifies the error, so a row whose own term is much of its sum is opened again.
-  void take_own_terms_out(const Points& points, Sums& sums, Answered& answered) const {
-    MatrixXd offsets = points - sources_.sample.points();
-    sources_.bandwidth.whiten(offsets);
-    for (Index i = 0; i < points.rows(); ++i) {
-      if (answered[i] == 0) continue;
-      const double share =
-          sources_.sample.weight(i) * std::exp(-offsets.row(i).squaredNorm() / 2 - sums.log_sum[i]);
-      answered[i] = share < 0.2 ? 1 : 0;
-      sums.log_sum[i] += std::log1p(-std::min(share, 0.2));
-    }
-  }
-
   Patch build(const Region& region, const Job& job) const {
     return {sources_, region, plan_.scheme, plan_.loops, job};
   }

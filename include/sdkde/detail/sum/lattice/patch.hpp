@@ -8,9 +8,6 @@
 
 namespace sdkde::detail {
 
-/// Which rows of a request have their answer.
-using Answered = Eigen::Array<std::uint8_t, Eigen::Dynamic, 1>;
-
 /// The kernel sum over one region, as the coefficients of a spline on a dense lattice.
 class Patch {
  public:
@@ -51,6 +48,16 @@ class Patch {
         record(points, values, sums, answered);
       });
     });
+  }
+
+  /// log S at one point, if it can vouch for that.
+  std::optional<double> log_sum_at(const Points& point) const {
+    Located located;
+    located.fill(layout_, layout_.queries, point, nullptr, 0, 1);
+    if (located.count() == 0) return std::nullopt;
+    Gathered values;
+    loops_.gather(isa_, stencil(located), nodes_.data(), false, values);
+    return values(0, 0) >= floor_ ? std::optional(std::log(values(0, 0))) : std::nullopt;
   }
 
  private:
@@ -135,8 +142,9 @@ class Patch {
   SortedRows sort_into_bricks(const Points& points, const Box& box, const Job& job) const {
     const Eigen::Array3i bits = brick_bits();
     const Eigen::Array3i counts = brick_counts().cast<int>();
-    VectorXi keys = VectorXi::Constant(points.rows(), -1);
+    VectorXi keys = large_vector<int>(points.rows());
     job.for_each_run(points.rows(), 1 << 15, [&](Index first, Index size) {
+      keys.segment(first, size).fill(-1);
       locate(points, box, nullptr, first, size, [&](const Located& located) {
         for (Index i = 0; i < located.count(); ++i) {
           int key = 0;

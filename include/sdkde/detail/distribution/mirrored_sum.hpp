@@ -6,13 +6,15 @@
 namespace sdkde::detail {
 
 /// The density in working coordinates: the kernel sum over the centres and their images.
-class FoldedSum {
+class MirroredSum {
  public:
-  explicit FoldedSum(const MixtureParts& parts)
+  /// With folds, the images are not made.
+  MirroredSum(const MixtureParts& parts, const std::vector<Fold>& folds)
       : parts_(parts),
-        imaged_(parts.domain.mirrored(parts.centres, parts.bandwidth, parts.kernel,
-                                      *parts.options.tolerance)),
-        sum_({imaged_.sample, parts.bandwidth, parts.kernel, *parts.options.tolerance}),
+        imaged_(folds.empty() ? parts.domain.mirrored(parts.centres, parts.bandwidth, parts.kernel,
+                                                      *parts.options.tolerance)
+                              : Imaged{parts.centres}),
+        sum_({imaged_.sample, parts.bandwidth, parts.kernel, *parts.options.tolerance, folds}),
         log_scale_(parts.kernel.log_peak() - parts.bandwidth.log_volume() +
                    std::log(imaged_.mass)) {}
 
@@ -25,7 +27,9 @@ class FoldedSum {
     return sums;
   }
 
-  double log_at(const Points& point) const { return log_scale_ + sum_.log_sum_at(point); }
+  double log_at(const Points& point) const {
+    return log_scale_ + sum_.log_sum_at(point, Job(parts_.options, "density").silent());
+  }
 
   /// At each origin, without its own kernel or that kernel's images, and with the other weights
   /// scaled to sum to 1.
@@ -40,11 +44,17 @@ class FoldedSum {
     if (rest[heaviest] == 0)
       throw InvalidInput("leaving one out needs two rows of positive weight or more");
 
-    MatrixXd points = imaged_.sample.points();
-    points.topRows(n) = parts_.origins.points();
-    VectorXd logs = sum_({points, Goal::log_sum, Own::left_out}, job).log_sum.head(n);
-    take_own_images_out(logs);
-    return logs.array() + log_scale_ - rest.log();
+    VectorXd logs;
+    if (imaged_.origins.empty()) {
+      logs = sum_({parts_.origins.points(), Goal::log_sum, Own::left_out}, job).log_sum;
+    } else {
+      MatrixXd points = imaged_.sample.points();
+      points.topRows(n) = parts_.origins.points();
+      logs = sum_({points, Goal::log_sum, Own::left_out}, job).log_sum.head(n);
+      take_own_images_out(logs);
+    }
+    logs.array() += log_scale_ - rest.log();
+    return logs;
   }
 
  private:

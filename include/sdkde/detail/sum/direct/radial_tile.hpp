@@ -1,0 +1,93 @@
+#pragma once
+
+#include "../../simd/radial.hpp"
+#include "query.hpp"
+
+namespace sdkde::detail {
+
+/// Adds a tile's terms to a batch of queries, for the exponential kernel and polynomial ones. It
+/// gives no gradient.
+class RadialTile {
+ public:
+  static bool serves(const Sources& sources, Goal goal) {
+    return !wants_gradient(goal) &&
+           (sources.kernel.decay() > 0 || sources.kernel.polynomial().size > 0);
+  }
+
+  RadialTile(const Sources& sources, const ErrorBudget& budget, Index most_queries, Arena& arena)
+      : sources_(sources), budget_(budget), d_(sources.dimension()) {
+    const Index rows = std::min(batch, most_queries);
+    block_ = arena.take<double>(rows * Tile::stride_for(Tile::capacity(d_))).data();
+    offsets_ = arena.take<double>(rows * d_).data();
+    const Polynomial& profile = sources.kernel.polynomial();
+    takes_root_ = !profile.is_even();
+    from_edge_ = (takes_root_ ? profile : profile.in_squares()).about(1, -1);
+  }
+
+  void add(const Tile& tile, Queries queries) {
+    for (std::size_t i = 0; i < queries.size(); i += batch) {
+      const Queries some = queries.subspan(i, std::min<std::size_t>(batch, queries.size() - i));
+      measure(tile, some);
+      from_edge_.size > 0 ? sum_polynomial(tile, std::ssize(some))
+                          : sum_exponential(tile, std::ssize(some));
+      for (Index r = 0; Query * query : some) {
+        if (sums_[r] > 0 && tops_[r] > Tile::absent / 2) {
+          const double factor = query->admit(tops_[r]);
+          query->sum += factor * sums_[r];
+          budget_.raise_cutoff(*query);
+        }
+        ++r;
+      }
+    }
+  }
+
+ private:
+  static constexpr Index batch = 12;
+
+  void measure(const Tile& tile, Queries queries) {
+    for (double* to = offsets_; const Query* query : queries) {
+      for (Index j = 0; j < d_; ++j) *to++ = query->z[j] - tile.origin()[j];
+    }
+    dispatch<32>(sources_.isa,
+                 SquaredDistances{offsets_, tile.terms<double>(), block_, tile.stride(),
+                                  std::ssize(queries), d_, tile.size()});
+    for (double* row = block_; const Query* query : queries) {
+      if (query->owns_term_of(tile)) row[query->own_slot] = square(Tile::absent);
+      row += tile.stride();
+    }
+  }
+
+  const double* weights_of(const Tile& tile) const {
+    return tile.terms<double>() + d_ * tile.stride();
+  }
+
+  void sum_polynomial(const Tile& tile, Index rows) {
+    const double reach = sources_.kernel.reach();
+    tops_.setZero();
+    dispatch<32>(
+        sources_.isa,
+        PolynomialSums{from_edge_, takes_root_, 1 / (takes_root_ ? reach : square(reach)), block_,
+                       weights_of(tile), sums_.data(), tile.stride(), rows, tile.size()});
+  }
+
+  void sum_exponential(const Tile& tile, Index rows) {
+    const Index stride = tile.stride();
+    dispatch<32>(sources_.isa, DecayExponents{sources_.kernel.decay(), block_, weights_of(tile),
+                                              stride, rows, tile.size()});
+    dispatch(sources_.isa, RowMaxima<double>{block_, tops_.data(), stride, rows, tile.size()});
+    exponentiate_rows<double>(sources_.isa, budget_.tolerance(),
+                              {block_, tops_.data(), sums_.data(), stride, rows, tile.size()});
+  }
+
+  const Sources& sources_;
+  const ErrorBudget& budget_;
+  Index d_;
+  bool takes_root_;
+  Polynomial from_edge_;  // about the edge, so that terms near it keep their digits
+  double* block_;         // batch × tile
+  double* offsets_;       // batch × d
+  Eigen::Array<double, batch, 1> tops_;
+  Eigen::Array<double, batch, 1> sums_;
+};
+
+}  // namespace sdkde::detail

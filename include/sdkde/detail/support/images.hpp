@@ -1,0 +1,44 @@
+// Where a point appears again beyond an axis' ends, by mirrors or by wrapping round.
+#pragma once
+
+#include "../../axis.hpp"
+
+namespace sdkde::detail {
+
+/// How far beyond one end the first image of x lies.
+inline double first_depth(const Axis& axis, bool above, double x) {
+  const double inside = above ? axis.upper() - x : x - axis.lower();
+  return axis.is_periodic() ? axis.length() - inside : inside;
+}
+
+/// Calls add(image, is_reversed) for each image of x up to `limit` beyond one finite end.
+template <std::invocable<double, bool> Add>
+void for_each_image(const Axis& axis, bool above, double x, double limit, const Add& add) {
+  const double length = axis.length();
+  double depth = first_depth(axis, above, x);
+  for (int turn = 1; depth <= limit; ++turn) {
+    add(above ? axis.upper() + depth : axis.lower() - depth, !axis.is_periodic() && turn % 2 == 1);
+    depth = axis.is_periodic() || std::isinf(length) ? depth + length : 2 * turn * length - depth;
+  }
+}
+
+/// The same at both ends, for each image that can matter beside the first.
+template <std::invocable<double, bool> Add>
+void for_each_image(const Axis& axis, double x, double reach, const Add& add) {
+  for (const bool above : {false, true}) {
+    if (std::isinf(above ? axis.upper() : axis.lower())) continue;
+    for_each_image(axis, above, x, std::hypot(reach, first_depth(axis, above, x)), add);
+  }
+}
+
+/// About how many times x appears within `reach` of the axis, itself included.
+inline double appearances(const Axis& axis, double x, double reach) {
+  double count = 1;
+  for (const bool above : {false, true}) {
+    const double spare = reach - first_depth(axis, above, x);
+    if (spare >= 0) count += 1 + std::floor(spare / axis.length());
+  }
+  return count;
+}
+
+}  // namespace sdkde::detail

@@ -1,0 +1,58 @@
+// Sorting, quantiles and triangular algebra against the standard library and plain products.
+#include <sdkde/detail/statistics/quantile.hpp>
+
+#include "truth.hpp"
+
+namespace numerics_test {
+
+using namespace truth;
+using namespace sdkde::detail;
+
+TEST_CASE("values sort stably at any scale, and their quantiles are R's type 7") {
+  Random random(1);
+  for (const std::string& kind : data_kinds) {
+    for (const Index n : {2, 30, 40000}) {
+      for (const double scale : {1.0, 1e-320, 1e295}) {
+        const MatrixXd x = scale * awkward(kind, n, 1, random);
+        VectorXi order = all_rows(n);
+        std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return x(a) < x(b); });
+        CAPTURE(kind, n, scale);
+        CHECK(SortedValues(x.col(0), all_rows(n).cast<double>()).weights == order.cast<double>());
+
+        const sdkde::Sample sample(x);
+        const double place = 0.3 * static_cast<double>(n - 1);
+        const auto below = static_cast<Index>(place);
+        const double right =
+            std::lerp(x(order[below]), x(order[below + 1]), place - std::floor(place));
+        if (scale >= 1)
+          CHECK_THAT(Quantiles(sample, 0)(0.3), Catch::Matchers::WithinRel(right, 1e-9));
+      }
+    }
+  }
+  CHECK(ranking(column({1, -infinity, 3, 1})) == Eigen::Vector4i(2, 0, 3, 1));
+}
+
+TEST_CASE("a bandwidth's maps and factor are right in many dimensions") {
+  Random random(2);
+  for (const Index d : {5, 24, 101}) {
+    const sdkde::Bandwidth bandwidth = random_bandwidth(2, d, random);
+    const MatrixXd factor = bandwidth.factor();
+    CAPTURE(d);
+    CHECK(gap(sdkde::Bandwidth::full(factor.lazyProduct(factor.transpose())).factor(), factor) <
+          1e-12);
+    for (const Index rows : {1, 130}) {
+      const MatrixXd x = random.normals(rows, d);
+      MatrixXd y = x;
+      bandwidth.colour(y);
+      CHECK(gap(y, x.lazyProduct(factor.transpose())) < 1e-12);
+      bandwidth.whiten(y);
+      CHECK(gap(y, x) < 1e-12);
+      bandwidth.whiten_gradient(y);
+      CHECK(gap(y, x.lazyProduct(factor)) < 1e-12);
+      bandwidth.colour_gradient(y);
+      CHECK(gap(y, x) < 1e-12);
+    }
+  }
+}
+
+}  // namespace numerics_test
