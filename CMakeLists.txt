@@ -22,6 +22,7 @@ target_include_directories(sdkde INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
+include(.cmake/compile_once.cmake)
 include(.cmake/install.cmake)
 
 if(SDKDE_BUILD_TESTS OR SDKDE_BUILD_EXAMPLES OR SDKDE_BUILD_BENCHMARKS)

@@ -24,9 +24,8 @@ if(OpenMP_CXX_FOUND)
 endif()
 
 # The library's heavy functions, compiled once for all the programs.
-file(CONFIGURE OUTPUT sdkde.cpp CONTENT "#include <sdkde/instantiate.hpp>\n")
-add_library(sdkde_development STATIC ${PROJECT_BINARY_DIR}/sdkde.cpp)
-target_compile_definitions(sdkde_development PUBLIC SDKDE_SEPARATE_COMPILATION)
+add_library(sdkde_development STATIC)
+sdkde_compile_once(sdkde_development)
 target_link_libraries(sdkde_development PUBLIC sdkde_settings)
 
 include(${CMAKE_CURRENT_LIST_DIR}/mpi.cmake)

@@ -6,6 +6,12 @@ write_basic_package_version_file(sdkdeConfigVersion.cmake
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS sdkde EXPORT sdkdeTargets)
 install(EXPORT sdkdeTargets NAMESPACE sdkde:: DESTINATION ${package_dir})
-install(FILES .cmake/sdkdeConfig.cmake ${PROJECT_BINARY_DIR}/sdkdeConfigVersion.cmake
-  DESTINATION ${package_dir})
+install(FILES .cmake/sdkdeConfig.cmake .cmake/compile_once.cmake
+  ${PROJECT_BINARY_DIR}/sdkdeConfigVersion.cmake DESTINATION ${package_dir})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME sdkde-${PROJECT_VERSION})
+  include(CPack)
+endif()

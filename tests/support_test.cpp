@@ -64,7 +64,9 @@ TEST_CASE("a sample that fills many closed axes is found flat") {
       const VectorXd logs = kde.log_pdf(awkward("box", 500, d, random)).array() + d * std::log(2);
       CAPTURE(n, d, axis.is_periodic());
       CHECK_THAT(logs.array().exp().mean(), near(1, 0.1));
-      CHECK(logs.mean() > -0.15 - 4.0 / n);
+      CHECK(kde.bandwidth().widths().maxCoeff() < 2);
+      // The nearest normal density loses 0.176 on each axis.
+      if (n > 10) CHECK(logs.mean() / d > -0.176 / 4);
     }
   }
 }
@@ -163,6 +165,24 @@ TEST_CASE("mass is 1 in a corner, however correlated the sample") {
       CHECK_THAT(parts / kde.pdf_at(column({0.1, 0.05})), near(1, 1e-4));
     }
   }
+}
+
+TEST_CASE("a bound in the tail of a correlated axis leaves the contours right") {
+  Random random(13);
+  const auto draw = [&](Index n) {
+    MatrixXd x = random.normals(n, 4);
+    x.col(0) = (x.col(0).array() + 3).abs();
+    x.col(1) = x.col(0) + 0.2 * x.col(1);
+    return x;
+  };
+  const MatrixXd x = draw(4000);
+  const MatrixXd fresh = draw(4000);
+  const SDKDE<> kde(
+      Sample(x).with_support({Axis::at_least(0), Axis::real(), Axis::real(), Axis::real()}));
+  CHECK(kde.log_pdf(fresh).mean() > SDKDE<>(x).log_pdf(fresh).mean() - 0.05);
+  const Density<> pair = kde.marginal({0, 1});
+  CHECK_THAT((pair.pdf(fresh.leftCols(2)).array() > pair.level(0.68)).cast<double>().mean(),
+             near(0.68, 0.03));
 }
 
 TEST_CASE("a bound far from the data changes nothing") {

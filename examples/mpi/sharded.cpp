@@ -22,13 +22,13 @@ void run(Eigen::Index rows, Eigen::Index columns) {
   const double start = MPI_Wtime();
   const sdkde::mpi::SDKDE kde(MPI_COMM_WORLD, own, sdkde::RateOptimal{1.6},
                               sdkde::EmpiricalScore{});
-  const double likelihood = kde.log_pdf(held_out).mean();
+  const Eigen::VectorXd logs = kde.log_pdf(held_out);
 
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   fmt::print(
       "rank {}: {} of {} rows, h = {:.3f}, held-out log-likelihood {:.3f}, {:.2f} s, {} MB\n", rank,
-      own.rows(), kde.size(), kde.bandwidth().widths()[0], likelihood, MPI_Wtime() - start,
+      own.rows(), kde.size(), kde.bandwidth().widths()[0], logs.mean(), MPI_Wtime() - start,
       usage.ru_maxrss / 1024);
 }
 

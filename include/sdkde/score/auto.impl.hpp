@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "../detail/gmm/flow.hpp"
 #include "../detail/gmm/growth.hpp"
 #include "../detail/score/tabulate.hpp"
@@ -69,7 +71,7 @@ class AutoFit {
     require_queries(points, sample_.dimension());
     const Frame& frame = survey_->frame;
     const Bandwidth local = Bandwidth::from_factor(frame.to_local(bandwidth));
-    const Flow flow(mixture_, local.factor(), survey_->sample().effective_size());
+    const Flow flow = flow_for(local.factor());
     MatrixXd z = frame.to_local(points);
     MatrixXd moves;
     if (risk_) {
@@ -98,6 +100,13 @@ class AutoFit {
         return "the sample fills a closed axis";
     }
     return nullptr;
+  }
+
+  /// A selector tries many multiples of one H, so the latest axes are kept.
+  Flow flow_for(const MatrixXd& factor) const {
+    const std::scoped_lock lock(mutex_);
+    if (!axes_ || !axes_->multiple(factor)) axes_.emplace(mixture_, factor);
+    return {*axes_, axes_->multiple(factor).value_or(1), survey_->sample().effective_size()};
   }
 
   EmpiricalScore::Model empirical() const { return {sample_, 1, options_, domain_}; }
@@ -134,6 +143,8 @@ class AutoFit {
   std::optional<Survey> survey_;
   GaussianMixture mixture_;
   std::optional<Risk> risk_;
+  mutable std::mutex mutex_;
+  mutable std::optional<FlowAxes> axes_;
 };
 
 }  // namespace detail

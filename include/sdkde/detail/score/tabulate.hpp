@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include <functional>
 #include <vector>
 
@@ -39,9 +41,11 @@ class Tabulation {
   }
 
  private:
+  static constexpr Index run = 1 << 15;
+
   /// Calls visit(row, node, fractions) on a run of rows. The node is −1 off the table.
   template <int D, std::invocable<Index, Index, Eigen::Array2d> Visit>
-  void locate(Index first, Index count, const Visit& visit) const {
+  void locate(Index first, Index count, Visit visit) const {
     const Eigen::Array2d origin = first_;
     const Eigen::Array2d scale = spacing_.inverse();
     const Eigen::Array2d limit = cells_.cast<double>();
@@ -61,20 +65,35 @@ class Tabulation {
     }
   }
 
+  /// Marks the cells that hold points, and returns the rows that are off the table.
+  template <int D>
+  requires(D <= 2) std::vector<int> mark(std::atomic<bool>* occupied, const Job& job)
+  const {
+    std::vector<std::vector<int>> found(to_size(divide_up(points_.size(), run)));
+    job.for_each_run(points_.size(), run, [&](Index first, Index count) {
+      locate<D>(first, count, [&, occupied](Index row, Index node, const Eigen::Array2d& /*f*/) {
+        if (node < 0) {
+          found[to_size(first / run)].push_back(static_cast<int>(row));
+        } else if (!occupied[node].load(std::memory_order_relaxed)) {
+          occupied[node] = true;
+        }
+      });
+    });
+    std::vector<int> strays;
+    for (const std::vector<int>& some : found)
+      strays.insert(strays.end(), some.begin(), some.end());
+    return strays;
+  }
+
   template <int D>
   requires(D <= 2) MatrixXd evaluate(const Field& field, const Job& job)
   const {
     const Index stride = cells_[0] + 1;
     const Index size = stride * (cells_[1] + 1);
-    std::vector<int> strays;
-    std::vector<std::uint8_t> occupied(to_size(size));
-    locate<D>(
-        0, points_.size(),
-        [&strays, marks = occupied.data()](Index row, Index node, const Eigen::Array2d& /*f*/) {
-          node < 0 ? strays.push_back(static_cast<int>(row)) : void(marks[node] = 1);
-        });
+    std::vector<std::atomic<bool>> occupied(to_size(size));
+    const std::vector<int> strays = mark<D>(occupied.data(), job);
     std::vector<Index> nodes;
-    const auto marked = [&](Index node) { return node >= 0 && occupied[to_size(node)] != 0; };
+    const auto marked = [&](Index node) { return node >= 0 && occupied[to_size(node)]; };
     for (Index node = 0; node < size; ++node) {
       if (marked(node) || marked(node - 1) || marked(node - stride) || marked(node - stride - 1))
         nodes.push_back(node);
@@ -100,16 +119,20 @@ class Tabulation {
     Index k = 0;
     for (const Index node : nodes) table.col(node) = values.row(k++).transpose();
     for (const int row : strays) result.row(row) = values.row(k++);
-    job.for_each_run(points_.size(), 1 << 15, [&](Index first, Index count) {
-      locate<D>(first, count, [&](Index row, Index node, const Eigen::Array2d& f) {
+    job.for_each_run(points_.size(), run, [&](Index first, Index count) {
+      using Value = Eigen::Array<double, D, 1>;
+      const auto interpolate = [entries = table.data(), out = result.data(), rows = result.rows(),
+                                stride](Index row, Index node, const Eigen::Array2d& f) {
         if (node < 0) return;
-        const auto along = [&](Index at) {
-          return (table.col(at) + f[0] * (table.col(at + 1) - table.col(at))).eval();
+        const auto along = [&](Index at) -> Value {
+          const Value low = Value::Map(entries + D * at);
+          return low + f[0] * (Value::Map(entries + D * (at + 1)) - low);
         };
-        auto value = along(node);
+        Value value = along(node);
         if constexpr (D == 2) value += f[1] * (along(node + stride) - value);
-        for (Index j = 0; j < D; ++j) result(row, j) = value[j];
-      });
+        for (Index j = 0; j < D; ++j) out[j * rows + row] = value[j];
+      };
+      locate<D>(first, count, interpolate);
     });
     return result;
   }

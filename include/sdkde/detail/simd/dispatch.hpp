@@ -11,7 +11,9 @@
 
 #include "../base/basics.hpp"
 
-#ifdef __GNUC__
+// SDKDE_PORTABLE builds what a compiler without the extensions would get.
+#if defined(__GNUC__) && !defined(SDKDE_PORTABLE)
+#define SDKDE_GNU_EXTENSIONS
 #define SDKDE_INLINE __attribute__((always_inline)) inline
 #define SDKDE_UNROLL _Pragma("GCC unroll 16")
 #else
@@ -25,7 +27,7 @@ namespace sdkde::detail {
 enum class Isa { portable, baseline, avx2, avx512 };
 
 inline Isa best_isa() {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if defined(SDKDE_GNU_EXTENSIONS) && defined(__x86_64__)
   static const Isa best = [] {
     __builtin_cpu_init();
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return Isa::baseline;
@@ -33,7 +35,7 @@ inline Isa best_isa() {
     return wide ? Isa::avx512 : Isa::avx2;
   }();
   return best;
-#elif defined(__GNUC__)
+#elif defined(SDKDE_GNU_EXTENSIONS)
   return Isa::baseline;
 #else
   return Isa::portable;
@@ -51,7 +53,7 @@ template <std::floating_point T, int Bytes>
 struct Simd {
   static constexpr Index lanes = Bytes == 0 ? 1 : Bytes / sizeof(T);
   using Integer = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-#ifdef __GNUC__
+#ifdef SDKDE_GNU_EXTENSIONS
   // NOLINTBEGIN(modernize-use-using): gcc drops attributes from a dependent alias
   typedef T Vector __attribute__((vector_size(lanes * sizeof(T))));
   typedef Integer Bits __attribute__((vector_size(lanes * sizeof(T))));
@@ -92,7 +94,7 @@ concept Loop = requires(const L& loop) {
   loop.template run<0>();
 };
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if defined(SDKDE_GNU_EXTENSIONS) && defined(__x86_64__)
 template <Loop L>
 __attribute__((target("avx2,fma"))) void run_avx2(const L& loop) {
   loop.template run<32>();
@@ -107,7 +109,7 @@ __attribute__((target("avx512f,avx512dq,avx2,fma"))) void run_avx512(const L& lo
 /// Runs the loop on the widest vectors that `isa` has, up to `Widest` bytes.
 template <int Widest = 64, Loop L>
 void dispatch([[maybe_unused]] Isa isa, const L& loop) {
-#ifdef __GNUC__
+#ifdef SDKDE_GNU_EXTENSIONS
 #ifdef __x86_64__
   if constexpr (Widest == 64) {
     if (isa == Isa::avx512) return run_avx512(loop);

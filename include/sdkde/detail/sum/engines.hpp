@@ -54,7 +54,7 @@ class KernelSum::Engines {
       engines.direct->fill_tiles(job);
       // A lattice serves if it would pay within as many queries as there are sources.
       const auto count = static_cast<double>(sources_.size());
-      if (auto plan = count > 4096 ? plan_for(Goal::log_sum, count) : std::nullopt)
+      if (auto plan = count > 4096 ? plan_for(Goal::log_sum, count, true) : std::nullopt)
         engines.lattice = std::make_unique<LatticeEngine>(sources_, std::move(*plan), job);
       return engines;
     });
@@ -74,10 +74,10 @@ class KernelSum::Engines {
     return line_.get([&] { return LineEngine(sources_, job); });
   }
 
-  std::optional<LatticePlan> plan_for(Goal goal, double queries) const {
+  std::optional<LatticePlan> plan_for(Goal goal, double queries, bool for_points = false) const {
     if (choice_ == Engine::direct || !Planner::lattice_applies(sources_)) return std::nullopt;
     Planner planner(sources_, goal, queries);
-    auto [plan, cost] = planner.best();
+    auto [plan, cost] = planner.best(for_points);
     if (cost >= (choice_ == Engine::lattice ? infinity : planner.direct_cost()))
       return std::nullopt;
     return std::move(plan);

@@ -39,10 +39,16 @@ class Planner {
 
   double direct_cost() const { return costs_.tree() + m_ * costs_.direct_query(neighbours_); }
 
-  /// The cheapest plan that uses the lattice, and its cost.
-  std::pair<LatticePlan, double> best() {
+  /// The cheapest plan that uses the lattice, and its cost. Patches past the budget are built for
+  /// each request, so they are no use to one point at a time.
+  std::pair<LatticePlan, double> best(bool for_points) {
     std::pair<LatticePlan, double> best{{}, infinity};
     const auto consider = [&](LatticePlan plan, double cost) {
+      double nodes = 0;
+      for (const Region& region : plan.regions)
+        nodes += region.extents(plan.scheme, sources_.dimension()).prod();
+      if (for_points)
+        cost += direct_cost() * std::max(0.0, 1 - LatticeEngine::node_budget(sources_) / nodes);
       if (!plan.regions.empty() && cost < best.second) best = {std::move(plan), cost};
     };
     for (const bool whole : {true, false}) {

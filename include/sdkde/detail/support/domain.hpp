@@ -126,7 +126,7 @@ class Domain {
                                    const RadialKernel& kernel, double tolerance) const;
 
   /// A kernel's mirror image is the same kernel only if H is uncorrelated on that axis. This gives
-  /// each bounded axis its width given the others, and no correlation; none if that is so already.
+  /// such an H that is no wider in any direction; none if the given one will do.
   /// Periodic axes go the same way where their copies would be too many.
   SDKDE_COMPILED std::optional<Bandwidth> decorrelated(const Bandwidth& bandwidth,
                                                        bool periodic_too) const;

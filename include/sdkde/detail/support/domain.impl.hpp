@@ -25,12 +25,24 @@ inline void open_soft_end(AxisMap& map, bool upper, const Sample& column) {
     map.bends.push_back({upper, -std::min(200 / quartile, Edge(distances).steepest())});
 }
 
+/// Whether under 1% of the weight lies within a fifth of the interquartile range of the bound.
+inline bool is_remote(double bound, const Sample& column) {
+  const double near = Quantiles(column, 0).interquartile_range() / 5;
+  double share = 0;
+  for (Index i = 0; i < column.size(); ++i)
+    share += std::abs(column.points()(i) - bound) <= near ? column.weight(i) : 0;
+  return share < 0.01;
+}
+
 /// Finds the hard ends. Then it bends the soft ones, and the hard ones for as long as a bend at one
-/// tilts the other.
-inline void fit_bounds(AxisMap& map, const Sample& column, bool may_bend) {
+/// tilts the other. A bend curves the axis' correlations, which a remote bound is not worth.
+inline void fit_bounds(AxisMap& map, const Sample& column, bool may_bend, bool is_alone) {
   const auto edge = [&](bool upper) { return Edge(distances_from(map, upper, column)); };
-  const bool has_lower = std::isfinite(map.axis.lower());
-  const bool has_upper = std::isfinite(map.axis.upper());
+  const auto matters = [&](double bound) {
+    return std::isfinite(bound) && (is_alone || !is_remote(bound, column));
+  };
+  const bool has_lower = matters(map.axis.lower());
+  const bool has_upper = matters(map.axis.upper());
   map.hard_lower = has_lower && edge(false).is_hard();
   map.hard_upper = has_upper && edge(true).is_hard();
   if (!may_bend) return;
@@ -75,7 +87,7 @@ SDKDE_COMPILED Domain Domain::of(const Sample& sample, Freedom freedom) {
     const Sample column = few.moved_to(few.points().col(std::ssize(maps)));
     AxisMap& map = maps.emplace_back(AxisMap{axis});
     axis.is_periodic() ? fit_seam(map, column, freedom.turn)
-                       : fit_bounds(map, column, freedom.bend);
+                       : fit_bounds(map, column, freedom.bend, sample.dimension() == 1);
   }
   return Domain(std::move(maps));
 }
@@ -172,11 +184,21 @@ SDKDE_COMPILED std::optional<Bandwidth> Domain::decorrelated(const Bandwidth& ba
   for (Index j = 0; j < precision.rows(); ++j) {
     const Axis& axis = maps_[to_size(j)].axis;
     if (axis.is_periodic() ? !periodic_too : axis.is_real()) continue;
-    for (Index k = 0; k < precision.rows(); ++k) {
-      if (k == j) continue;
-      changed = changed || std::abs(precision(j, k)) > 1e-12;
-      precision(j, k) = precision(k, j) = 0;
-    }
+    VectorXd coupling = precision.col(j) / std::sqrt(precision(j, j));
+    coupling[j] = 0;
+    const double own = precision(j, j);
+    precision.row(j).setZero();
+    precision.col(j).setZero();
+    precision(j, j) = own;
+    if (coupling.cwiseAbs().maxCoeff() <= 1e-12) continue;
+    changed = true;
+
+    // With ρ the axis' multiple correlation, these terms outweigh those that were dropped.
+    MatrixXd reduced = coupling.transpose();
+    Bandwidth::full(precision).whiten(reduced);
+    const double rho = reduced.norm();
+    precision(j, j) *= 1 + rho;
+    precision += coupling.lazyProduct(coupling.transpose()) / rho;
   }
   if (!changed) return std::nullopt;
   return Bandwidth::from_factor(widths.asDiagonal() *

@@ -43,10 +43,13 @@ class Located {
       all_inside = all_inside && range.is_finite && range.lower >= box.lower[j] &&
                    range.upper <= box.upper[j];
     }
+    is_run_ = all_inside && !list;
     if (!all_inside) keep_inside(box, layout.dimension);
   }
 
   Index count() const { return count_; }
+  /// Whether the rows are consecutive, and at least one.
+  bool is_run() const { return is_run_; }
   int row(Index i) const { return rows_[i]; }
 
   SDKDE_INLINE Place place(Index i, Index axis) const {
@@ -71,6 +74,7 @@ class Located {
   }
 
   Index count_ = 0;
+  bool is_run_ = false;
   Eigen::Array<int, capacity, 1> rows_;
   Eigen::Array<double, capacity, 3> coordinates_;
 };

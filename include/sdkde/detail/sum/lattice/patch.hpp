@@ -159,7 +159,10 @@ class Patch {
 
   void record(const Located& points, Gathered& values, Sums& sums, Answered& answered) const {
     const auto value = values.col(0).head(points.count());
+    const Index first = points.count() > 0 ? points.row(0) : 0;
+    const bool is_whole_run = points.is_run() && value.minCoeff() >= floor_;
     const auto write = [&, floor = floor_](Index column, double* to) {
+      if (is_whole_run) return void(std::copy_n(&values(0, column), value.size(), to + first));
       for (Index i = 0; i < value.size(); ++i) {
         if (value[i] >= floor) to[points.row(i)] = values(i, column);
       }
@@ -173,6 +176,7 @@ class Patch {
         values(i, 1) = value[i] > 0 ? std::log(value[i]) : -infinity;
       write(1, sums.log_sum.data());
     }
+    if (is_whole_run) return answered.segment(first, value.size()).fill(1);
     std::uint8_t* const marks = answered.data();
     for (Index i = 0; i < points.count(); ++i) {
       if (values(i, 0) >= floor_) marks[points.row(i)] = 1;

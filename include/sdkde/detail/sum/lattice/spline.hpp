@@ -112,7 +112,7 @@ struct Stencil {
   template <int P>
   requires(P > 0) SDKDE_INLINE
       void prefetch([[maybe_unused]] const double* nodes, [[maybe_unused]] Index i) const {
-#ifdef __GNUC__
+#ifdef SDKDE_GNU_EXTENSIONS
     const Index ahead = std::min(i + 4, points.count() - 1);
     const double* row =
         nodes + points.place(ahead, 0).cell + points.place(ahead, 1).cell * row_stride;

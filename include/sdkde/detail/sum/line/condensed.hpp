@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "../../base/value_sort.hpp"
@@ -76,17 +77,28 @@ class Condenser {
     const double unit = 1 / h_;
     const double equal = sample.weight(0);
     const bool weighted = sample.weighted();
-    for (Index i = first; i < first + count; ++i) {
-      const double x = values[i];
-      if (x < lower || x >= upper) continue;
-      Index k = guesses_[static_cast<Index>((x - lower) * scale)];
-      k += static_cast<Index>(x >= cuts[k + 1]);  // the usual step, without a branch
-      while (x >= cuts[k + 1]) ++k;
-      const double u = (x - cuts[k]) * unit;
-      const double weight = weighted ? sample.weight(i) : equal;
-      const Eigen::Array2d low(weight, weight * u);
-      moments.col(k).head<2>() += low;
-      moments.col(k).tail<2>() += low * (u * u);
+    const int* const guesses = guesses_.data();
+    double* const sums = moments.data();
+    // Finding the intervals and adding to them are separate loops, so that many loads overlap.
+    std::array<int, 256> intervals{};
+    for (Index begin = first; begin < first + count; begin += std::ssize(intervals)) {
+      const Index end = std::min(first + count, begin + std::ssize(intervals));
+      for (Index i = begin; i < end; ++i) {
+        const double x = values[i];
+        const int k =
+            x >= lower && x < upper ? guesses[static_cast<Index>((x - lower) * scale)] : -1;
+        intervals[to_size(i - begin)] = k < 0 ? k : k + static_cast<int>(x >= cuts[k + 1]);
+      }
+      for (Index i = begin; i < end; ++i) {
+        Index k = intervals[to_size(i - begin)];
+        if (k < 0) continue;
+        while (values[i] >= cuts[k + 1]) ++k;
+        const double u = (values[i] - cuts[k]) * unit;
+        const double weight = weighted ? sample.weight(i) : equal;
+        const Eigen::Array2d low(weight, weight * u);
+        Eigen::Array2d::Map(sums + 4 * k) += low;
+        Eigen::Array2d::Map(sums + 4 * k + 2) += low * (u * u);
+      }
     }
   }
 
