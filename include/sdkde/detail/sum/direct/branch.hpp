@@ -31,18 +31,18 @@ class Branch {
   void grow(Node& node, const MatrixXd& z, int* spare) {
     int* const rows = order_.data() + (node.begin - root.begin);
     node.rows = rows;
-    std::optional<Split> split = node.size > capacity_ ? balanced_split(node, z) : std::nullopt;
-    if (!split) {
+    std::optional<Cut> cut = node.size > capacity_ ? balanced_cut(node, z) : std::nullopt;
+    if (!cut) {
       node.bounds = Bounds(z.cols());
       node.bounds.include(z, {rows, to_size(node.size)});
-      split = node.size > capacity_ ? tie_split(node, z) : stray_split(node, z);
+      cut = node.size > capacity_ ? tie_cut(node, z) : stray_cut(node, z);
     }
-    if (!split) return;
-    node.split = *split;
+    if (!cut) return;
+    node.cut = *cut;
     node.children = std::make_unique<std::array<Node, 2>>();
     auto& [first, second] = *node.children;
     first.begin = node.begin;
-    first.size = split->partition(z, rows, node.size, spare);
+    first.size = cut->partition(z, rows, node.size, spare);
     second.begin = node.begin + first.size;
     second.size = node.size - first.size;
     grow(first, z, spare);
@@ -52,10 +52,10 @@ class Branch {
 
   /// From a few of the node's points: the axis of most variance, cut where the two sides differ
   /// most (Otsu, 1979), which parts clusters. A cut in the outer eighths is the last resort.
-  static std::optional<Split> balanced_split(const Node& node, const MatrixXd& z) {
+  static std::optional<Cut> balanced_cut(const Node& node, const MatrixXd& z) {
     Eigen::Array<int, picks, 1> rows;
     for (Index i = 0; i < picks; ++i) rows[i] = node.rows[stratified(i, picks, node.size)];
-    Split split;
+    Cut cut;
     Keys keys = Keys::Zero();
     double widest = 0;
     for (Index j = 0; j < z.cols(); ++j) {
@@ -65,7 +65,7 @@ class Branch {
       if (const double spread = (offsets - offsets.mean()).square().sum(); spread > widest) {
         widest = spread;
         keys = column;
-        split.axis = j;
+        cut.axis = j;
       }
     }
     if (widest == 0) return std::nullopt;
@@ -81,24 +81,24 @@ class Branch {
       if (keys[k - 1] == keys[k] || merit <= best) continue;
       best = merit;
       const double middle = keys[k - 1] / 2 + keys[k] / 2;
-      split.pivot = middle < keys[k] ? middle : keys[k - 1];
+      cut.pivot = middle < keys[k] ? middle : keys[k - 1];
     }
-    return split;
+    return cut;
   }
 
   /// Most points coincide: cut some of the others off, if there are any.
-  static std::optional<Split> tie_split(const Node& node, const MatrixXd& z) {
+  static std::optional<Cut> tie_cut(const Node& node, const MatrixXd& z) {
     const int tied = node.rows[stratified(0, picks, node.size)];
     for (Index j = 0; j < z.cols(); ++j) {
-      if (node.bounds.upper[j] > z(tied, j)) return Split{j, z(tied, j)};
-      if (node.bounds.lower[j] < z(tied, j)) return Split{j, std::nextafter(z(tied, j), -infinity)};
+      if (node.bounds.upper[j] > z(tied, j)) return Cut{j, z(tied, j)};
+      if (node.bounds.lower[j] < z(tied, j)) return Cut{j, std::nextafter(z(tied, j), -infinity)};
     }
     return std::nullopt;
   }
 
   /// Cuts off points that lie far from the densest quarter, as they would cost the rest their
   /// digits.
-  static std::optional<Split> stray_split(const Node& node, const MatrixXd& z) {
+  static std::optional<Cut> stray_cut(const Node& node, const MatrixXd& z) {
     Index axis = 0;
     const double side = (node.bounds.upper - node.bounds.lower).maxCoeff(&axis);
     if (node.size < picks || side < 256) return std::nullopt;
@@ -112,7 +112,7 @@ class Branch {
     const bool is_above = node.bounds.upper[axis] - keys[first] > side / 2;
     const double pivot = is_above ? keys[first] + margin : keys[first] - margin;
     if (pivot < node.bounds.lower[axis] || pivot >= node.bounds.upper[axis]) return std::nullopt;
-    return Split{axis, pivot};
+    return Cut{axis, pivot};
   }
 
   VectorXi order_;

@@ -9,7 +9,7 @@
 namespace sdkde::detail {
 
 /// Coordinates up to `pivot` go to the first child.
-struct Split {
+struct Cut {
   Index axis = 0;
   double pivot = 0;
 
@@ -71,7 +71,7 @@ struct Node {
   Index begin = 0;  ///< its first position in the whole tree's order
   Index size = 0;
   Bounds bounds;
-  Split split;
+  Cut cut;
   std::unique_ptr<std::array<Node, 2>> children;
   const int* rows = nullptr;  ///< a leaf's, in the sample
   Lazy<std::unique_ptr<Tile>> tile;

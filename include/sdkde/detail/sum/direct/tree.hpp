@@ -41,8 +41,7 @@ class Tree {
   /// The leaf whose cell holds z, where z's coordinates are `stride` apart.
   const Node& leaf_of(const double* z, Index stride = 1) const {
     const Node* node = &open(root_);
-    while (node->children)
-      node = &open(node->child(z[node->split.axis * stride] > node->split.pivot));
+    while (node->children) node = &open(node->child(z[node->cut.axis * stride] > node->cut.pivot));
     return *node;
   }
 
@@ -106,7 +105,7 @@ class Tree {
     if (picks > picks_per_bucket) {
       Branch trunk(sources_, some_rows(count, picks).array() + static_cast<int>(first), 0,
                    picks_per_bucket);
-      top.split = trunk.root.split;
+      top.cut = trunk.root.cut;
       top.children = std::move(trunk.root.children);
     }
     number_buckets(top);
@@ -167,7 +166,7 @@ class Tree {
       return routing.bounds[to_size(node.bucket)].include(routing.z, rows);
     }
     const auto kept =
-        to_size(node.split.partition(routing.z, rows.data(), std::ssize(rows), routing.spare));
+        to_size(node.cut.partition(routing.z, rows.data(), std::ssize(rows), routing.spare));
     route(node.child(false), routing, rows.first(kept));
     route(node.child(true), routing, rows.subspan(kept));
   }

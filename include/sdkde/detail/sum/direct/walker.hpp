@@ -158,7 +158,7 @@ class Walker {
     if (node.bucket >= 0) {
       visit(tree_.open(node), queries);
     } else if (node.children) {
-      const bool nearer = queries[0]->z[node.split.axis] > node.split.pivot;
+      const bool nearer = queries[0]->z[node.cut.axis] > node.cut.pivot;
       visit(node.child(nearer), queries);
       visit(node.child(!nearer), queries);
     } else {
