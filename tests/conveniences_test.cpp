@@ -11,6 +11,8 @@ TEST_CASE("points may be vectors of arrays or of vectors, or braces") {
   const KDE<> kde(arrays, FixedBandwidth{1.0});
   const double right = std::exp(-1) / (2 * pi);
   CHECK_THAT(kde.pdf(std::vector<std::vector<int>>{{1, 1}})[0], near(right, 1e-7));
+  CHECK(kde.score(decltype(arrays){}).rows() == 0);
+  CHECK(kde.pdf(decltype(arrays){}).size() == 0);
   CHECK_THAT(kde.pdf_at({1, 1}), near(right, 1e-7));
   CHECK_THAT(kde.log_pdf_at({1, 1}), near(std::log(right), 1e-6));
   CHECK(gap(kde.score_at({1, 3}), column({0, -3})) < 1e-5);

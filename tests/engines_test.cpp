@@ -214,6 +214,17 @@ TEST_CASE("condensed sources keep a grid's values within the tolerance of the pe
   }
 }
 
+TEST_CASE("a grid far from the origin keeps the tolerance") {
+  const MatrixXd x = 1.7e9 + 3e-3 * Random(10).normals(60000, 1).array();
+  const sdkde::Grid grid(1.7e9 - 0.005, 1.7e9 + 0.005, 16);
+  const auto values = [&](double tolerance) {
+    return sdkde::KDE<sdkde::Epanechnikov>(x, sdkde::FixedBandwidth{1e-3},
+                                           sdkde::Options{tolerance})
+        .pdf(grid);
+  };
+  CHECK(gap(values(1e-6), values(0)) <= 1e-6 * values(0).maxCoeff());
+}
+
 TEST_CASE("a tree of many buckets, and a lattice for one point at a time, are right") {
   Random random(8);
   for (const Index d : {1, 2, 4}) {
@@ -235,7 +246,8 @@ TEST_CASE("folds give the sums that images do") {
   Random random(9);
   const MatrixXd x = awkward("box", 300, 4, random);
   const sdkde::Sample sample(x, awkward_weights(300, random));
-  const MatrixXd queries = awkward("box", 40, 4, random);
+  MatrixXd queries = awkward("box", 40, 4, random);
+  queries.row(3) << -0.02, 2.01, 0, 2.03;  // beyond the ends
   const std::vector<Fold> folds{
       {0, Axis::bounded(0, 2)}, {1, Axis::periodic(0, 2)}, {3, Axis::at_most(2)}};
   const Domain domain({{folds[0].axis}, {folds[1].axis}, {}, {folds[2].axis}});

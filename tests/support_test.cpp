@@ -86,6 +86,13 @@ TEST_CASE("on many closed axes, a conditional is a slice and a row can be left o
              near(kde.log_pdf_at(point) - kde.marginal(given).log_pdf_at(point.head(11)), 1e-4));
 }
 
+TEST_CASE("a tight sample on many periodic axes is right at the far side") {
+  const KDE<> kde(Sample(MatrixXd::Constant(1, 16, 1)).with_support({16, Axis::periodic(0, 2)}),
+                  FixedBandwidth{0.1});
+  const double on_each_axis = std::log(2 / (0.1 * std::sqrt(2 * pi))) - 50;
+  CHECK_THAT(kde.log_pdf_at(VectorXd::Zero(16)), near(16 * on_each_axis, 1e-3));
+}
+
 TEST_CASE("a lone row at a bound is not propped up by its own image") {
   const KDE<> kde(Sample(column({0.1, 20, 21})).with_support({Axis::at_least(0)}),
                   FixedBandwidth{1.0});

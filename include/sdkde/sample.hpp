@@ -14,6 +14,9 @@ namespace sdkde {
 /// changes, and is cheap to copy.
 class Sample {
  public:
+  /// Weights that are all smaller have underflowed: Eigen's exp gives such numbers in place of 0.
+  static constexpr double least_top_weight = 1e-305;
+
   template <PointSet X>
   Sample(const X& points) : Sample(detail::to_matrix(points)) {}
 
@@ -143,7 +146,7 @@ class Sample {
     const double largest = weights.maxCoeff();
     if (largest == 0)
       throw InvalidInput(detail::text("`weights` are all 0; at least one must be positive", hint));
-    if (largest < 1e-305) {  // Eigen's exp gives such numbers where it should give 0
+    if (largest < least_top_weight) {
       throw InvalidInput(detail::text("`weights` are at most ", largest,
                                       ", which has lost their ratios; rescale them", hint));
     }

@@ -50,6 +50,10 @@ class Bandwidth {
   Index dimension() const { return diagonal_.size(); }
   bool is_diagonal() const { return below_.size() == 0; }
 
+  bool is_uncorrelated(Index axis) const {
+    return is_diagonal() || (below_.row(axis).isZero(0) && below_.col(axis).isZero(0));
+  }
+
   /// h, if H = h² I.
   std::optional<double> isotropic_width() const {
     if (!is_diagonal() || diagonal_.minCoeff() != diagonal_.maxCoeff()) return std::nullopt;

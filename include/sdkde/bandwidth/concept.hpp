@@ -54,7 +54,8 @@ class SelectionContext : public FitContext {
     if (mirrors.is_all_space()) return false;
     const Eigen::VectorXd reach =
         bandwidth.widths() * kernel().reach_among(sample_.size(), *options().tolerance);
-    const bool is_crowded = sample_.dimension() > 3 && mirrors.growth(sample_, reach) > 16;
+    const bool is_crowded =
+        kernel().is_gaussian() && sample_.dimension() > 3 && mirrors.growth(sample_, reach) > 16;
     std::optional<Bandwidth> upright = mirrors.decorrelated(bandwidth, is_crowded);
     if (!upright) return false;
     bandwidth = std::move(*upright);

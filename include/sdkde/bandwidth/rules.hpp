@@ -15,9 +15,10 @@ struct Silverman {
 
 /// The covariance times the square of n^(−1/(d+4)), as SciPy.
 struct Scott {
-  double adjust = 1;  ///< multiplies h, as seaborn's `bw_adjust`
-  std::optional<double>
-      factor{};  ///< in place of n^(−1/(d+4)), as a number for SciPy's `bw_method`
+  /// Multiplies h, as seaborn's `bw_adjust`.
+  double adjust = 1;
+  /// In place of n^(−1/(d+4)), as a number for SciPy's `bw_method`.
+  std::optional<double> factor{};
 
   SDKDE_COMPILED Bandwidth select(const Sample& sample, const FitContext& context) const;
 };

@@ -104,9 +104,10 @@ class AutoFit {
 
   /// A selector tries many multiples of one H, so the latest axes are kept.
   Flow flow_for(const MatrixXd& factor) const {
+    MatrixXd shape = FlowAxes::shape_of(factor);
     const std::scoped_lock lock(mutex_);
-    if (!axes_ || !axes_->multiple(factor)) axes_.emplace(mixture_, factor);
-    return {*axes_, axes_->multiple(factor).value_or(1), survey_->sample().effective_size()};
+    if (!axes_ || axes_->shape() != shape) axes_.emplace(mixture_, std::move(shape));
+    return {*axes_, factor(0, 0), survey_->sample().effective_size()};
   }
 
   EmpiricalScore::Model empirical() const { return {sample_, 1, options_, domain_}; }

@@ -155,7 +155,7 @@ inline void require_answer(const MatrixXd& answer, const MatrixXd& points, std::
 }
 
 inline void require_queries(const Points& points, Index dimension) {
-  if (points.cols() != dimension) {
+  if (points.cols() != dimension && points.rows() + points.cols() > 0) {
     throw InvalidInput(text(
         "`points` is ", points.rows(), " x ", points.cols(), " but the dimension is ", dimension,
         points.cols() == 1 && points.rows() == dimension

@@ -144,6 +144,7 @@ SDKDE_COMPILED Grid KernelMixture::grid(Index points_per_axis) const {
 
 SDKDE_COMPILED MatrixXd KernelMixture::score(const Points& points) const {
   require_queries(points, dimension());
+  if (points.rows() == 0) return MatrixXd::Zero(0, dimension());
   Sums sums = workings_->evaluate(points, Goal::gradient, {parts_.options, "gradient"});
   parts_.bandwidth.colour_gradient(sums.gradient);
   for (Index i = 0; i < points.rows() && !parts_.domain.is_all_space(); ++i) {

@@ -81,18 +81,15 @@ SDKDE_COMPILED MixtureParts conditional(const MixtureParts& joint, const std::ve
   const Bandwidth ordered = take_axes(joint.bandwidth, order);
 
   std::vector<AxisMap> fixed(to_size(d));
-  std::vector<Index> alone;  // whose images change only the weights
-  const MatrixXd factor = joint.bandwidth.factor();
-  for (const Index axis : axes) {
-    const bool is_alone =
-        factor.row(axis).head(axis).isZero(0) && factor.col(axis).tail(d - axis - 1).isZero(0);
-    is_alone ? alone.push_back(axis) : void(fixed[to_size(axis)] = joint.domain.map(axis));
+  for (const Index axis : axes) {  // an uncorrelated axis' images change only the weights
+    if (!joint.bandwidth.is_uncorrelated(axis)) fixed[to_size(axis)] = joint.domain.map(axis);
   }
   const Sample sources =
       Domain(std::move(fixed))
           .mirrored(joint.centres, joint.bandwidth, joint.kernel, *joint.options.tolerance)
           .sample;
 
+  const VectorXd widths = joint.bandwidth.widths();
   MatrixXd offsets = MatrixXd::Zero(sources.size(), d);
   ArrayXd logs = ArrayXd::Zero(sources.size());
   for (Index k = 0; k < given; ++k) {
@@ -104,10 +101,10 @@ SDKDE_COMPILED MixtureParts conditional(const MixtureParts& joint, const std::ve
     }
     const Index axis = axes[to_size(k)];
     const double y = map.forward(values[k]).value;
-    if (std::find(alone.begin(), alone.end(), axis) == alone.end()) {
+    if (!joint.bandwidth.is_uncorrelated(axis)) {
       offsets.col(k) = y - sources.points().col(axis).array();
     } else {
-      logs += log_folded_terms(map.axis, y, sources.points().col(axis), factor(axis, axis));
+      logs += log_folded_terms(map.axis, y, sources.points().col(axis), widths[axis]);
     }
   }
   ordered.whiten(offsets);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "../linear/eigenpairs.hpp"
 #include "field.hpp"
 
@@ -17,12 +19,20 @@ class FlowAxes {
     MatrixXd from_axes;
   };
 
-  /// `factor` is H's.
-  FlowAxes(const GaussianMixture& mixture, const MatrixXd& factor) : factor_(factor) {
+  /// H's factor over its first entry, rounded to 32 bits so that multiples of H agree on it.
+  static MatrixXd shape_of(MatrixXd factor) {
+    constexpr std::uint64_t step = 1 << 20;
+    factor /= double{factor(0, 0)};
+    for (double& entry : std::span(factor.data(), to_size(factor.size())))
+      entry = std::bit_cast<double>((std::bit_cast<std::uint64_t>(entry) + step / 2) / step * step);
+    return factor;
+  }
+
+  FlowAxes(const GaussianMixture& mixture, MatrixXd shape) : shape_(std::move(shape)) {
     std::vector<Prepared> prepared;
     prepare(mixture, prepared);
     for (const Prepared& component : prepared) {
-      const MatrixXd relative = product(component.whitener.transpose(), factor);
+      const MatrixXd relative = product(component.whitener.transpose(), shape_);
       const Eigenpairs blur(product(relative, relative.transpose()));
       parts_.push_back({component.log_peak, component.mean, blur.values,
                         product(component.whitener, blur.vectors),
@@ -32,16 +42,10 @@ class FlowAxes {
 
   const std::vector<Part>& parts() const { return parts_; }
 
-  /// By how much another factor is this one scaled, if it is.
-  std::optional<double> multiple(const MatrixXd& factor) const {
-    const double scale = factor(0, 0) / factor_(0, 0);
-    const bool matches =
-        ((factor - scale * factor_).array().abs() <= 1e-13 * factor.array().abs()).all();
-    return matches ? std::optional(scale) : std::nullopt;
-  }
+  const MatrixXd& shape() const { return shape_; }
 
  private:
-  MatrixXd factor_;
+  MatrixXd shape_;
   std::vector<Part> parts_;
 };
 

@@ -152,7 +152,9 @@ class Warp {
     v[1] = v[1] * std::exp(std::min(p[flare] * v[0], 30.0)) + p[curve] * v[0] * v[0];
     const Eigen::Vector2d x =
         mean_ + (linear() * whitener_).inverse() * (v - Eigen::Vector2d(p[shift0], p[shift1]));
-    return Eigen::Map<const VectorXd>(x.data(), planar_ ? 2 : 1);
+    VectorXd point(planar_ ? 2 : 1);
+    for (Index j = 0; j < point.size(); ++j) point[j] = x[j];
+    return point;
   }
 
  private:

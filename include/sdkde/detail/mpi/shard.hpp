@@ -20,7 +20,9 @@ class Shard {
   Shard(const X& points, const W& weights) {
     keep(points, [&] {
       const Eigen::VectorXd values = detail::as_vector(weights, "`weights`");
-      is_weightless_ = values.size() == detail::as_doubles(points).rows() && values.isZero(0);
+      is_weightless_ = values.size() == detail::as_doubles(points).rows() &&
+                       values.minCoeff() >= 0 && !values.hasNaN() &&
+                       values.maxCoeff() < Sample::least_top_weight;
       is_weightless_ ? sample_.emplace(points) : sample_.emplace(points, values);
     });
   }

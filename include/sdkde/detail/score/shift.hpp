@@ -12,13 +12,15 @@ inline Sample shift(const Sample& sample, MatrixXd scores, const Bandwidth& band
   const VectorXd widths = bandwidth.widths();
   job.for_each_run(sample.size(), 8192, [&](Index first, Index count) {
     Rows rows = scores.middleRows(first, count);
-    for (Index j = 0; bandwidth.is_diagonal() && j < rows.cols(); ++j)  // in one pass
-      rows.col(j) =
-          sample.points().col(j).segment(first, count) + rows.col(j) * widths[j] * (widths[j] / 2);
-    if (bandwidth.is_diagonal()) return;
-    bandwidth.whiten_gradient(rows);
-    bandwidth.colour(rows);
-    rows = sample.points().middleRows(first, count) + rows / 2;
+    const auto points = sample.points().middleRows(first, count);
+    if (bandwidth.is_diagonal()) {  // in one pass
+      for (Index j = 0; j < rows.cols(); ++j)
+        rows.col(j) = points.col(j) + rows.col(j) * widths[j] * (widths[j] / 2);
+    } else {
+      bandwidth.whiten_gradient(rows);
+      bandwidth.colour(rows);
+      rows = points + rows / 2;
+    }
   });
   return sample.moved_to(std::move(scores));
 }

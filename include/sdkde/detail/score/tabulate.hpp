@@ -121,8 +121,9 @@ class Tabulation {
     for (const int row : strays) result.row(row) = values.row(k++);
     job.for_each_run(points_.size(), run, [&](Index first, Index count) {
       using Value = Eigen::Array<double, D, 1>;
-      const auto interpolate = [entries = table.data(), out = result.data(), rows = result.rows(),
-                                stride](Index row, Index node, const Eigen::Array2d& f) {
+      const auto interpolate = [=, entries = table.data(), out = result.data(),
+                                rows = result.rows()](Index row, Index node,
+                                                      const Eigen::Array2d& f) {
         if (node < 0) return;
         const auto along = [&](Index at) -> Value {
           const Value low = Value::Map(entries + D * at);

@@ -112,9 +112,7 @@ class Validation {
   double size_;
   bool plain_;
   bool leaves_one_out_;
-  /// The scale at which a kernel is half as wide as a closed axis. The estimate is then nearly
-  /// flat,
-  /// and each further width costs more images.
+  /// The scale that is half a closed axis. Wider kernels are no flatter, and cost more images.
   double widest_ = infinity;
   std::vector<Fold> folds_;
 };

@@ -12,6 +12,7 @@ inline Sample subsample(const Sample& sample, const VectorXi& rows) {
   if (!sample.weighted()) return points;
   VectorXd weights(rows.size());
   for (Index i = 0; i < rows.size(); ++i) weights[i] = sample.weight(rows[i]);
+  if (const double largest = weights.maxCoeff(); largest > 0) weights /= largest;
   return {points, weights};
 }
 

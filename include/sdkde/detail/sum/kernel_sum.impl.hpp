@@ -77,7 +77,11 @@ SDKDE_COMPILED double KernelSum::log_sum_at(const Points& point, const Job& job)
 }
 
 SDKDE_COMPILED void KernelSum::prepare_for_points() const {
-  sources_.folds.empty() ? void(engines_->for_points(Job())) : void(engines_->folded());
+  if (sources_.folds.empty()) {
+    engines_->for_points(Job());
+  } else {
+    engines_->folded();
+  }
 }
 
 }  // namespace sdkde::detail

@@ -190,7 +190,7 @@ SDKDE_COMPILED std::optional<Bandwidth> Domain::decorrelated(const Bandwidth& ba
     precision.row(j).setZero();
     precision.col(j).setZero();
     precision(j, j) = own;
-    if (coupling.cwiseAbs().maxCoeff() <= 1e-12) continue;
+    if (coupling.isZero(0)) continue;
     changed = true;
 
     // With ρ the axis' multiple correlation, these terms outweigh those that were dropped.
@@ -211,16 +211,14 @@ void for_each_row_image(const Axis& axis, const Eigen::Ref<const VectorXd>& valu
                         const Add& add) {
   for (const bool above : {false, true}) {
     if (std::isinf(above ? axis.upper() : axis.lower())) continue;
-    // At the edge, an image matters beside the nearest source, however far that is.
-    const double limit = std::hypot(reach, std::min(first_depth(axis, above, values.minCoeff()),
-                                                    first_depth(axis, above, values.maxCoeff())));
+    const double limit = image_limit(axis, above, values.minCoeff(), values.maxCoeff(), reach);
     for (Index i = 0; i < values.size(); ++i)
       for_each_image(axis, above, values[i], limit, [&](double image, bool) { add(i, image); });
   }
 }
 
 inline Index most_images(const Sample& sample) {
-  return std::min(max_rows, std::max<Index>(16 * sample.size(), 50'000'000 / sample.dimension()));
+  return std::min(max_rows, std::max<Index>(32 * sample.size(), 50'000'000 / sample.dimension()));
 }
 
 SDKDE_COMPILED double Domain::growth(const Sample& sample, const VectorXd& reach) const {
@@ -230,7 +228,9 @@ SDKDE_COMPILED double Domain::growth(const Sample& sample, const VectorXd& reach
     double count = 1;
     for (Index j = 0; j < std::ssize(maps_); ++j) {
       const Axis& axis = maps_[to_size(j)].axis;
-      count *= appearances(axis, axis.fold(sample.points()(row, j)), reach[j]);
+      count *= appearances(axis, axis.fold(sample.points()(row, j)),
+                           std::max(axis.lower(), sample.lower()[j]),
+                           std::min(axis.upper(), sample.upper()[j]), reach[j]);
     }
     sum += count;
   }
@@ -243,17 +243,18 @@ SDKDE_COMPILED Folding Domain::folding(const Sample& centres, const Bandwidth& b
   const Domain crossed = crossed_by(centres, bandwidth, kernel, tolerance);
   const VectorXd reach = bandwidth.widths() * kernel.reach_among(centres.size(), tolerance);
   std::vector<Fold> folds;
+  if (crossed.is_all_space()) return {};
   double terms = 0;  // in a folded sum, for each source
   for (Index j = 0; j < std::ssize(crossed.maps_); ++j) {
     const Axis& axis = crossed.maps_[to_size(j)].axis;
     if (axis.is_real()) continue;
+    if (!bandwidth.is_uncorrelated(j)) return {};
     folds.push_back({j, axis});
     const double turns = reach[j] / axis.length();
     terms += turns < 1000 ? 3 + turns : infinity;
   }
   const double rows = crossed.growth(centres, reach);
-  if (rows <= std::min(terms, 8.0) || terms == infinity || crossed.decorrelated(bandwidth, true))
-    return {};
+  if (rows <= std::min(terms, 8.0) || terms == infinity) return {};
   const bool images_fit =
       2 * rows * static_cast<double>(centres.size()) <= static_cast<double>(most_images(centres));
   if (images_fit && rows <= terms) return {};

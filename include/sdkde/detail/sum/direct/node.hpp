@@ -40,6 +40,12 @@ struct Bounds {
     upper.head(dimension).fill(-infinity);
   }
 
+  static Bounds all_space(Index dimension) {
+    Bounds bounds(dimension);
+    bounds.lower.swap(bounds.upper);
+    return bounds;
+  }
+
   void include(const MatrixXd& z, std::span<const int> rows) {
     for (Index j = 0; j < z.cols(); ++j) {
       double least = lower[j];

@@ -115,7 +115,7 @@ class Tree {
       route_all(top, first, keys, bounds, job);
     } else {  // its branch will know better
       keys.fill(static_cast<int>(top.bucket));
-      std::swap(bounds.back().lower, bounds.back().upper);
+      bounds.back() = Bounds::all_space(sources_.dimension());
     }
     SortedRows& sorted = sorted_.emplace_back(sort_by_key(keys, std::ssize(buckets_)));
     sorted.rows.array() += static_cast<int>(first);

@@ -67,9 +67,10 @@ class FoldedEngine {
       const Axis& axis = axes_[to_size(j)];
       const double x = axis.fold(points(row, j));
       const Image* const first = next;
-      *next++ = {z(j), 1};
+      const double direction = is_folded_over(axis, points(row, j)) ? -1 : 1;
+      *next++ = {z(j), direction};
       for_each_image(axis, x, reach_ * widths_[j], [&](double image, bool is_reversed) {
-        *next++ = {(image - sources_.origin[j]) / widths_[j], is_reversed ? -1.0 : 1.0};
+        *next++ = {(image - sources_.origin[j]) / widths_[j], is_reversed ? -direction : direction};
       });
       all[to_size(j)] = {first, to_size(next - first)};
     }

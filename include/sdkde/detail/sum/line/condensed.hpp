@@ -13,7 +13,7 @@ namespace sdkde::detail {
 /// cuts. Two sources with an interval's first four moments then stand for all of it, in one pass.
 class Condenser {
  public:
-  /// None where it would not save a sort.
+  /// None where it would not save a sort, or where stand-ins could not be placed finely enough.
   static std::optional<Condenser> of(const Sources& sources, const Points& queries) {
     const double h = sources.bandwidth.widths()[0];
     const double reach = h * sources.kernel.reach_among(sources.size(), sources.tolerance / 8);
@@ -22,6 +22,9 @@ class Condenser {
     const double steps = (upper - lower) / (1.5 * h * std::pow(sources.tolerance, 0.25)) + 1;
     const double count = steps + 3 * static_cast<double>(queries.rows());
     if (!(lower < upper) || 8 * count > static_cast<double>(sources.size())) return std::nullopt;
+
+    const double blur = sources.blur * std::max(-lower, upper) / h;
+    if (blur > sources.tolerance / 8) return std::nullopt;
 
     const auto even = static_cast<Index>(steps) + 1;
     VectorXd cuts(even + 3 * queries.rows());
