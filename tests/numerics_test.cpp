@@ -1,4 +1,5 @@
-// Sorting, quantiles and triangular algebra against the standard library and plain products.
+// Sorting, ties, quantiles and triangular algebra, against plain ways to the same answers.
+#include <sdkde/detail/selection/tie_screen.hpp>
 #include <sdkde/detail/statistics/quantile.hpp>
 
 #include "truth.hpp"
@@ -30,6 +31,20 @@ TEST_CASE("values sort stably at any scale, and their quantiles are R's type 7")
     }
   }
   CHECK(ranking(column({1, -infinity, 3, 1})) == Eigen::Vector4i(2, 0, 3, 1));
+}
+
+TEST_CASE("ties from fine rounding are told from those that matter") {
+  const VectorXd x = Random(3).normals(200000, 1);
+  const auto rounded = [&](double step) -> VectorXd { return (x / step).array().round() * step; };
+  CHECK(!looks_tied(x));
+  CHECK(!looks_tied(rounded(1e-5)));
+  CHECK(!looks_tied(rounded(3e-4)));
+  CHECK(looks_tied(rounded(0.02)));
+  CHECK(looks_tied(VectorXd(x.head(100000).replicate(2, 1))));
+  CHECK(looks_tied(VectorXd(rounded(1e-5).head(100000).replicate(2, 1))));
+  VectorXd with_atom = rounded(1e-5);
+  for (Index i = 0; i < x.size(); i += 200) with_atom[i] = 2;
+  CHECK(looks_tied(with_atom));
 }
 
 TEST_CASE("a bandwidth's maps and factor are right in many dimensions") {

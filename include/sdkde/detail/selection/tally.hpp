@@ -38,6 +38,19 @@ class Tally {
     return even >= 0.35 * all;
   }
 
+  double largest_count() const {
+    double largest = 0;
+    for (const Entry& entry : entries_) largest = std::max(largest, entry.count);
+    return largest;
+  }
+
+  double least_gap() const {
+    double least = infinity;
+    for (std::size_t i = 1; i < entries_.size(); ++i)
+      least = std::min(least, entries_[i].value - entries_[i - 1].value);
+    return least;
+  }
+
   /// The usual distance from a value to its nearest neighbour.
   double step() const {
     VectorXd gaps(std::ssize(entries_));
@@ -85,12 +98,6 @@ class Tally {
   double gap(std::size_t i, Order order) const {
     const auto after = [&](std::size_t k) { return entries_[k + 1].value - entries_[k].value; };
     return std::min(after(i == 0 ? 0 : i - 1), after(std::min(i, entries_.size() - 2)), order);
-  }
-
-  double largest_count() const {
-    return std::max_element(entries_.begin(), entries_.end(),
-                            [](Entry a, Entry b) { return a.count < b.count; })
-        ->count;
   }
 
   double rows_;

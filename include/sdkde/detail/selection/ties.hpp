@@ -8,7 +8,7 @@
 
 #include "../../context.hpp"
 #include "../statistics/subsample.hpp"
-#include "tally.hpp"
+#include "tie_screen.hpp"
 
 namespace sdkde::detail {
 
@@ -24,7 +24,7 @@ struct Untied {
       : sample(original), steps(VectorXd::Zero(original.dimension())) {
     std::vector<Index> tied;
     for (Index j = 0; j < sample.dimension(); ++j) {
-      if (looks_tied(j)) tied.push_back(j);
+      if (looks_tied(sample.points().col(j))) tied.push_back(j);
     }
     if (tied.empty()) return;
     sample = thin(sample, sample.size());
@@ -78,25 +78,9 @@ struct Untied {
   }
 
  private:
-  /// Fewer ties than this move no selector.
-  static constexpr double least_company = 0.25;
-
   /// Uniform on (−½, ½).
   static double dither(Index row, Index column) {
     return hashed_uniform(row * 1000003 + column) - 0.5;
-  }
-
-  /// From a subsample, and from adjacent rows, which a subsample would part.
-  bool looks_tied(Index j) const {
-    const auto column = sample.points().col(j);
-    const auto n = static_cast<double>(sample.size());
-    const VectorXi rows =
-        some_rows(sample.size(), std::max<Index>(1024, std::lround(5 * std::sqrt(n))));
-    const auto picks = static_cast<double>(rows.size());
-    double adjacent = 0;
-    for (const int row : rows) adjacent += row > 0 && column[row] == column[row - 1] ? 2 : 0;
-    return std::max(adjacent / picks,
-                    Tally(take_rows(column, rows).col(0)).company() * n / picks) >= least_company;
   }
 
   bool spread_atoms(MatrixXd& points, Index j, const Tally& tally) {
