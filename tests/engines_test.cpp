@@ -214,6 +214,31 @@ TEST_CASE("condensed sources keep a grid's values within the tolerance of the pe
   }
 }
 
+TEST_CASE("stamps give the sums at a grid's points") {
+  Random random(11);
+  for (const Index d : {2, 3}) {
+    const sdkde::Grid grid(column({-2.1, -1, 0.3}).head(d), column({1.7, 3, 2.5}).head(d),
+                           column({23, 17, 6}).head(d));
+    int turn = 0;
+    for (const std::string& kind : data_kinds) {
+      const sdkde::Sample sample(awkward(kind, 200, d, random), awkward_weights(200, random));
+      for (const sdkde::RadialKernel& kernel : other_kernels(d)) {
+        if (!kernel.is_compact()) continue;
+        const Isa isa = std::min(best_isa(), static_cast<Isa>(++turn % 3));
+        const KernelSum sum({sample,
+                             random_bandwidth(0.05 * std::pow(3, turn % 4), d, random),
+                             kernel,
+                             1e-9,
+                             {},
+                             isa});
+        const VectorXd right = exponentials(sum({grid.points(), Goal::log_sum}, Job()).log_sum);
+        CAPTURE(d, kind, turn);
+        CHECK(gap(sum.on_grid(grid, Job()).value(), right) <= 1e-12);
+      }
+    }
+  }
+}
+
 TEST_CASE("a grid far from the origin keeps the tolerance") {
   const MatrixXd x = 1.7e9 + 3e-3 * Random(10).normals(60000, 1).array();
   const sdkde::Grid grid(1.7e9 - 0.005, 1.7e9 + 0.005, 16);

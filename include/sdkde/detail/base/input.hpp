@@ -89,7 +89,7 @@ template <PointSet X>
 MatrixXd to_matrix(const X& x) {
   const auto& values = as_doubles(x);
   MatrixXd matrix = large_matrix(values.rows(), values.cols());
-  matrix = values.matrix();
+  MatrixXd::Map(matrix.data(), matrix.rows(), matrix.cols()) = values.matrix();
   return matrix;
 }
 

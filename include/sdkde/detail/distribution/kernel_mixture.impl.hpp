@@ -104,6 +104,10 @@ SDKDE_COMPILED VectorXd KernelMixture::pdf(const Grid& grid) const {
                             dimension(), "; give it one for each column"));
   }
   const Job job(parts_.options, "density");
+  if (parts_.domain.is_all_space()) {
+    if (std::optional<VectorXd> values = workings_->sum().on_grid(grid, job))
+      return std::move(*values);
+  }
   const Index runs = divide_up(grid.size(), 1 << 21);  // bounds the workspace
   VectorXd values = large_vector<double>(grid.size());
   for (Index run = 0; run < runs; ++run) {

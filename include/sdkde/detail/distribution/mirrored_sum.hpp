@@ -15,8 +15,8 @@ class MirroredSum {
                                                       *parts.options.tolerance)
                               : Imaged{parts.centres}),
         sum_({imaged_.sample, parts.bandwidth, parts.kernel, *parts.options.tolerance, folds}),
-        log_scale_(parts.kernel.log_peak() - parts.bandwidth.log_volume() +
-                   std::log(imaged_.mass)) {}
+        log_scale_(parts.kernel.log_peak() - parts.bandwidth.log_volume() + std::log(imaged_.mass)),
+        builder_(Job(parts.options, "density").silent()) {}
 
   const KernelSum& sum() const { return sum_; }
 
@@ -27,9 +27,14 @@ class MirroredSum {
     return sums;
   }
 
-  double log_at(const Points& point) const {
-    return log_scale_ + sum_.log_sum_at(point, Job(parts_.options, "density").silent());
+  std::optional<VectorXd> on_grid(const Grid& grid, const Job& job) const {
+    const double scale = std::exp(log_scale_);
+    std::optional<VectorXd> values = std::isnormal(scale) ? sum_.on_grid(grid, job) : std::nullopt;
+    if (values) *values *= scale;
+    return values;
   }
+
+  double log_at(const Points& point) const { return log_scale_ + sum_.log_sum_at(point, builder_); }
 
   /// At each origin, without its own kernel or that kernel's images, and with the other weights
   /// scaled to sum to 1.
@@ -96,6 +101,7 @@ class MirroredSum {
   Imaged imaged_;
   KernelSum sum_;
   double log_scale_;
+  Job builder_;  // of what the first one-point query needs
 };
 
 }  // namespace sdkde::detail

@@ -24,6 +24,37 @@ SDKDE_INLINE void take_root(typename Simd<double, Bytes>::Vector& x) {
   }
 }
 
+/// A polynomial kernel, written about its edge so that terms near it keep their digits: in
+/// u = 1 − ρ², or else u = 1 − ρ, where ρ is the distance over the reach.
+class EdgeProfile {
+ public:
+  explicit EdgeProfile(const Polynomial& profile)
+      : takes_root_(!profile.is_even()),
+        p_((takes_root_ ? profile : profile.in_squares()).about(1, -1)) {}
+
+  /// Replaces each ρ² by the kernel's value.
+  template <int Bytes, Index Count>
+  SDKDE_INLINE void evaluate(typename Simd<double, Bytes>::Vector (&u)[Count]) const {
+    typename Simd<double, Bytes>::Vector values[Count] = {};
+    SDKDE_UNROLL
+    for (Index v = 0; v < Count; ++v) {
+      if (takes_root_) take_root<Bytes>(u[v]);
+      u[v] = 1 - u[v];
+      values[v] += p_.coefficients[p_.size - 1];
+    }
+    for (std::size_t k = p_.size - 1; k-- > 0;) {
+      SDKDE_UNROLL
+      for (Index v = 0; v < Count; ++v) values[v] = values[v] * u[v] + p_.coefficients[k];
+    }
+    SDKDE_UNROLL
+    for (Index v = 0; v < Count; ++v) u[v] = u[v] > 0 ? values[v] : 0;
+  }
+
+ private:
+  bool takes_root_;
+  Polynomial p_;
+};
+
 /// |q − s|², from differences. Each q is `depth` numbers in a row, and each s a column.
 struct SquaredDistances {
   const double* queries;
@@ -65,12 +96,10 @@ struct SquaredDistances {
   }
 };
 
-/// For each row of squared distances, Σ weight · p(u) over u > 0, where u = 1 − scale · r², or
-/// 1 − scale · r if it `takes_root`.
+/// For each row of squared distances, Σ weight · k.
 struct PolynomialSums {
-  const Polynomial& p;
-  bool takes_root;
-  double scale;
+  const EdgeProfile& profile;
+  double scale;  // from r² to ρ²
   const double* squares;
   const double* weights;
   double* sums;
@@ -84,24 +113,18 @@ struct PolynomialSums {
     for (Index row = 0; row < rows; ++row) {
       typename S::Vector totals[2] = {};
       for (Index column = 0; column < width; column += 4 * S::lanes) {
-        typename S::Vector u[4];
-        typename S::Vector values[4] = {};
+        typename S::Vector values[4];
         SDKDE_UNROLL
         for (Index v = 0; v < 4; ++v) {
-          S::load(u[v], squares + row * stride + column + v * S::lanes);
-          if (takes_root) take_root<Bytes>(u[v]);
-          u[v] = 1 - scale * u[v];
-          values[v] += p.coefficients[p.size - 1];
+          S::load(values[v], squares + row * stride + column + v * S::lanes);
+          values[v] *= scale;
         }
-        for (std::size_t k = p.size - 1; k-- > 0;) {
-          SDKDE_UNROLL
-          for (Index v = 0; v < 4; ++v) values[v] = values[v] * u[v] + p.coefficients[k];
-        }
+        profile.evaluate<Bytes, 4>(values);
         SDKDE_UNROLL
         for (Index v = 0; v < 4; ++v) {
           typename S::Vector weight;
           S::load(weight, weights + column + v * S::lanes);
-          totals[v % 2] += weight * (u[v] > 0 ? values[v] : 0);
+          totals[v % 2] += weight * values[v];
         }
       }
       totals[0] += totals[1];

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "../../grid.hpp"
 #include "request.hpp"
 
 namespace sdkde::detail {
@@ -20,6 +21,9 @@ class KernelSum {
   const Sources& sources() const { return sources_; }
 
   SDKDE_COMPILED Sums operator()(Request request, const Job& job) const;
+
+  /// S itself, as for `Goal::sum`, where an engine can use the grid's form.
+  SDKDE_COMPILED std::optional<VectorXd> on_grid(const Grid& grid, const Job& job) const;
 
   /// log S at the one row of `point`. The job is for what the first call builds.
   SDKDE_COMPILED double log_sum_at(const Points& point, const Job& job = {}) const;

@@ -2,6 +2,7 @@
 
 #include "engines.hpp"
 #include "kernel_sum.hpp"
+#include "stamp/engine.hpp"
 
 namespace sdkde::detail {
 
@@ -63,6 +64,13 @@ SDKDE_COMPILED Sums KernelSum::operator()(Request request, const Job& job) const
     const Job rest = job.part(has_begun ? 0.8 : 0, 1);
     engines_->direct(rest.part(0, 0.02)).sum(request, open, rest.part(0.02, 1), sums);
   }
+  job.report(1);
+  return sums;
+}
+
+SDKDE_COMPILED std::optional<VectorXd> KernelSum::on_grid(const Grid& grid, const Job& job) const {
+  if (!StampEngine::applies(sources_, grid)) return std::nullopt;
+  VectorXd sums = StampEngine(sources_, grid).sum(job);
   job.report(1);
   return sums;
 }

@@ -15,21 +15,21 @@ class RadialTile {
   }
 
   RadialTile(const Sources& sources, const ErrorBudget& budget, Index most_queries, Arena& arena)
-      : sources_(sources), budget_(budget), d_(sources.dimension()) {
+      : sources_(sources),
+        budget_(budget),
+        d_(sources.dimension()),
+        profile_(sources.kernel.polynomial()) {
     const Index rows = std::min(batch, most_queries);
     block_ = arena.take<double>(rows * Tile::stride_for(Tile::capacity(d_))).data();
     offsets_ = arena.take<double>(rows * d_).data();
-    const Polynomial& profile = sources.kernel.polynomial();
-    takes_root_ = !profile.is_even();
-    from_edge_ = (takes_root_ ? profile : profile.in_squares()).about(1, -1);
   }
 
   void add(const Tile& tile, Queries queries) {
     for (std::size_t i = 0; i < queries.size(); i += batch) {
       const Queries some = queries.subspan(i, std::min<std::size_t>(batch, queries.size() - i));
       measure(tile, some);
-      from_edge_.size > 0 ? sum_polynomial(tile, std::ssize(some))
-                          : sum_exponential(tile, std::ssize(some));
+      sources_.kernel.is_compact() ? sum_polynomial(tile, std::ssize(some))
+                                   : sum_exponential(tile, std::ssize(some));
       for (Index r = 0; Query * query : some) {
         if (sums_[r] > 0 && tops_[r] > Tile::absent / 2) {
           const double factor = query->admit(tops_[r]);
@@ -62,12 +62,10 @@ class RadialTile {
   }
 
   void sum_polynomial(const Tile& tile, Index rows) {
-    const double reach = sources_.kernel.reach();
     tops_.setZero();
-    dispatch<32>(
-        sources_.isa,
-        PolynomialSums{from_edge_, takes_root_, 1 / (takes_root_ ? reach : square(reach)), block_,
-                       weights_of(tile), sums_.data(), tile.stride(), rows, tile.size()});
+    dispatch<32>(sources_.isa,
+                 PolynomialSums{profile_, 1 / square(sources_.kernel.reach()), block_,
+                                weights_of(tile), sums_.data(), tile.stride(), rows, tile.size()});
   }
 
   void sum_exponential(const Tile& tile, Index rows) {
@@ -82,10 +80,9 @@ class RadialTile {
   const Sources& sources_;
   const ErrorBudget& budget_;
   Index d_;
-  bool takes_root_;
-  Polynomial from_edge_;  // about the edge, so that terms near it keep their digits
-  double* block_;         // batch × tile
-  double* offsets_;       // batch × d
+  EdgeProfile profile_;
+  double* block_;    // batch × tile
+  double* offsets_;  // batch × d
   Eigen::Array<double, batch, 1> tops_;
   Eigen::Array<double, batch, 1> sums_;
 };
