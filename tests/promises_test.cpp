@@ -119,6 +119,7 @@ TEMPLATE_TEST_CASE("threads may race to build what each query needs", "", Gaussi
     const KDE<TestType> kde = fit();
     std::array<VectorXd, 6> found;
     std::vector<std::thread> threads;
+    threads.reserve(found.size());
     for (VectorXd& own : found) threads.emplace_back([&] { own = answers(kde, x); });
     for (std::thread& thread : threads) thread.join();
     for (const VectorXd& own : found) CHECK(own == right);

@@ -88,8 +88,9 @@ Points as_points(const X& x) {
 template <PointSet X>
 MatrixXd to_matrix(const X& x) {
   const auto& values = as_doubles(x);
+
   MatrixXd matrix = large_matrix(values.rows(), values.cols());
-  MatrixXd::Map(matrix.data(), matrix.rows(), matrix.cols()) = values.matrix();
+  matrix = values.matrix();
   return matrix;
 }
 
@@ -114,11 +115,14 @@ Eigen::Map<MatrixXd> as_row(const X& point, Index dimension, double* storage) {
 
 template <PointSet X>
 VectorXd as_vector(const X& x, std::string_view name) {
-  const MatrixXd values = to_matrix(x);
+  const Points values = as_points(x);
   if (values.rows() > 1 && values.cols() > 1) {
     throw InvalidInput(text(name, " is ", values.rows(), " x ", values.cols(), "; pass a vector"));
   }
-  return Eigen::Map<const VectorXd>(values.data(), values.size());
+  VectorXd vector = large_vector<double>(values.size());
+  const Index step = values.cols() == 1 ? 1 : values.outerStride();
+  for (Index i = 0; i < vector.size(); ++i) vector[i] = values.data()[i * step];
+  return vector;
 }
 
 inline void require_positive(double value, std::string_view name) {

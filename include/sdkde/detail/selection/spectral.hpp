@@ -11,9 +11,12 @@ inline Bandwidth least_risk(const Risk& risk, const Bandwidth& shape) {
   const Index d = shape.dimension();
   const Eigen::Matrix2d start =
       padded(shape.factor() * std::exp(-shape.log_volume() / static_cast<double>(d)));
-  const double widest = std::log(std::min(8 / risk.band(), 0.999 * risk.widest_multiple(start)));
+  constexpr double step = 0.3;
+  double widest = std::log(8 / risk.band());
+  widest -=
+      step * std::max(0.0, std::floor((widest - std::log(risk.widest_multiple(start))) / step));
   const double scale = minimise([&](double t) { return risk(std::exp(t) * start).error; },
-                                widest - 4.5, widest, 0.3, 0.02);
+                                widest - 4.5, widest, step, 0.02);
   if (d == 1) return Bandwidth::isotropic(std::exp(scale), 1);
 
   const auto factor = [&](const VectorXd& p) -> Eigen::Matrix2d {
