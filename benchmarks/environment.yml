@@ -11,7 +11,6 @@ dependencies:
   - tqdm
   - joblib
   - scipy
-  - scikit-learn
   - pytorch-cpu
   - kdepy
   - getdist

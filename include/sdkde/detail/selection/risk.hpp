@@ -41,7 +41,8 @@ class Risk {
     const double share = 0.35 * std::min(1.0, std::cbrt(1e4 / n_));
     for (Index j = 0; j < sample.dimension(); ++j) {
       const Axis axis = survey.hard.map(j).axis;
-      widest_[j] = std::min(share * axis.repeat(), (sample.upper()[j] - sample.lower()[j]) / 2) /
+      const double range = sample.upper()[j] - sample.lower()[j];
+      widest_[j] = (std::isinf(axis.length()) ? range / 2 : share * axis.repeat()) /
                    survey.frame.shape.widths()[j];
       n_ *= axis.is_bounded() ? 2 : 1;
       is_mirrored_ = is_mirrored_ || axis.is_bounded();

@@ -34,11 +34,15 @@ class LineEngine {
 
   /// Answers what it can vouch for.
   void sum(const Request& request, const Job& job, Sums& sums, Answered& answered) const {
+    // In rising order, each query finds in the cache what the last one read.
+    const SortedValues queries(request.points.col(0), all_rows(answered.size()).cast<double>(),
+                               job);
     job.for_each_run(answered.size(), 256, [&](Index first, Index count) {
       for (Index i = first; i < first + count; ++i) {
-        const std::optional<double> value = log_sum_at(request.points(i, 0), request.goal);
-        sums.log_sum[i] = value.value_or(0);
-        answered[i] = value ? 1 : 0;
+        const std::optional<double> value = log_sum_at(queries.values[i], request.goal);
+        const auto row = static_cast<Index>(queries.weights[i]);
+        sums.log_sum[row] = value.value_or(0);
+        answered[row] = value ? 1 : 0;
       }
     });
   }
