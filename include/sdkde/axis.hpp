@@ -1,38 +1,66 @@
 #pragma once
 
-#include "detail/base/input.hpp"
+#include <algorithm>
+#include <cmath>
+
+#include "detail/core/input.hpp"
 
 namespace sdkde {
 
-/// Where one column's values can lie. Bounds are included.
+/// Where one column's values can lie. Bounds are included, except on a log or logit axis.
 class Axis {
  public:
-  static Axis real() { return {-detail::infinity, detail::infinity, false}; }
-  static Axis at_least(double lower) { return {lower, detail::infinity, false}; }
-  static Axis at_most(double upper) { return {-detail::infinity, upper, false}; }
-
+  static Axis real() { return bounded(-detail::infinity, detail::infinity); }
+  static Axis at_least(double lower) { return bounded(lower, detail::infinity); }
+  static Axis at_most(double upper) { return bounded(-detail::infinity, upper); }
   /// Either end may be infinite.
-  static Axis bounded(double lower, double upper) { return {lower, upper, false}; }
-
+  static Axis bounded(double lower, double upper) { return {lower, upper, Kind::plain}; }
   /// `lower` and `upper` are the same place. Values beyond them are wrapped round.
-  static Axis periodic(double lower, double upper) { return {lower, upper, true}; }
+  static Axis periodic(double lower, double upper) { return {lower, upper, Kind::periodic}; }
+  /// Values lie above `lower`, and kernels are summed in log(x − lower).
+  static Axis log(double lower = 0) { return logit(lower, detail::infinity); }
+  /// Values lie between the ends, and kernels are summed in log(x − lower) − log(upper − x).
+  static Axis logit(double lower = 0, double upper = 1) {
+    return {lower, upper, Kind::logarithmic};
+  }
 
   double lower() const { return lower_; }
   double upper() const { return upper_; }
   double length() const { return upper_ - lower_; }
-  bool is_periodic() const { return periodic_; }
   bool is_real() const { return std::isinf(lower_) && std::isinf(upper_); }
-  bool contains(double x) const { return periodic_ || (x >= lower_ && x <= upper_); }
+  bool is_periodic() const { return kind_ == Kind::periodic; }
+  /// Whether it is a log or logit axis.
+  bool is_logarithmic() const { return kind_ == Kind::logarithmic; }
+  /// Whether it has a finite end and does not wrap round.
+  bool is_bounded() const { return !is_periodic() && !is_real(); }
 
-  /// Whether kernels are mirrored at its bounds.
-  bool is_bounded() const { return !periodic_ && !is_real(); }
+  bool contains(double x) const {
+    return is_logarithmic() ? x > lower_ && x < upper_
+                            : is_periodic() || (x >= lower_ && x <= upper_);
+  }
 
-  /// The distance after which the axis and its images repeat.
-  double repeat() const { return periodic_ ? length() : 2 * length(); }
+  /// The distance after which the axis and its mirror images or periodic copies repeat.
+  double repeat() const { return is_periodic() ? length() : 2 * length(); }
 
   /// x wrapped, or mirrored at the bounds, until it lies between the ends.
-  double fold(double x) const {
-    if (x >= lower_ && x <= upper_) return x;
+  double fold(double x) const { return x >= lower_ && x <= upper_ ? x : fold_from_outside(x); }
+
+ private:
+  enum class Kind { plain, periodic, logarithmic };
+
+  Axis(double lower, double upper, Kind kind) : lower_(lower), upper_(upper), kind_(kind) {
+    if (!(lower < upper) || kind != Kind::plain) check();
+  }
+
+  void check() const {
+    if (lower_ < upper_ && !(is_periodic() ? std::isinf(length()) : is_real())) return;
+    detail::refuse({"an axis runs from ", lower_, " to ", upper_, "; its ends must rise",
+                    is_periodic()      ? ", and a period's be finite"
+                    : is_logarithmic() ? ", and one must be finite"
+                                       : ""});
+  }
+
+  double fold_from_outside(double x) const {
     if (std::isinf(length())) return x < lower_ ? lower_ + (lower_ - x) : upper_ - (x - upper_);
     const double period = repeat();
     double offset = std::fmod(x - lower_, period);
@@ -40,18 +68,9 @@ class Axis {
     return std::min(upper_, lower_ + (offset > length() ? period - offset : offset));
   }
 
- private:
-  Axis(double lower, double upper, bool periodic)
-      : lower_(lower), upper_(upper), periodic_(periodic) {
-    if (lower < upper && !(periodic && std::isinf(length()))) return;
-    throw InvalidInput(detail::text("an axis runs from ", lower, " to ", upper,
-                                    "; its ends must rise",
-                                    periodic ? ", and a period's be finite" : ""));
-  }
-
   double lower_;
   double upper_;
-  bool periodic_;
+  Kind kind_;
 };
 
 }  // namespace sdkde

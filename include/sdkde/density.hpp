@@ -1,11 +1,20 @@
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <istream>
+#include <limits>
 #include <memory>
+#include <ostream>
 #include <random>
+#include <utility>
+#include <vector>
 
-#include "detail/distribution/kernel_mixture.hpp"
-#include "detail/simd/memory.hpp"
+#include "detail/model/estimate.hpp"
+#include "detail/sum/engines.hpp"
 
 namespace sdkde {
 
@@ -13,8 +22,26 @@ namespace sdkde {
 template <class K>
 concept KernelTag = Kernel<K> || std::same_as<K, RadialKernel>;
 
-/// A weighted mixture of kernels that share one bandwidth, on a support: what a fit gives. It never
-/// changes, is cheap to copy, and is safe to query from many threads. T is the type of its results.
+namespace detail {
+
+/// Lets the library call the constructors that take its internal types.
+struct Access {
+  template <class Public, class... Arguments>
+  static Public make(Arguments&&... arguments) {
+    return Public(std::forward<Arguments>(arguments)...);
+  }
+
+  template <class Public>
+  static const auto& state(const Public& object) {
+    return object.state_;
+  }
+};
+
+}  // namespace detail
+
+/// What a fit gives: a sum of `parts()`, each a weighted mixture of kernels with one bandwidth,
+/// behind a `transform()` of each axis. It never changes, is cheap to copy, and is safe to query
+/// from many threads. T is the type of its results.
 template <KernelTag K = Gaussian, std::floating_point T = double>
 class Density {
  public:
@@ -22,60 +49,67 @@ class Density {
   using Matrix = Eigen::MatrixX<T>;
   using Numbers = std::initializer_list<double>;
 
-  explicit Density(detail::MixtureParts parts)
-      : mixture_(std::make_shared<detail::KernelMixture>(std::move(parts))) {
-    if constexpr (Kernel<K>) mixture_->prepare_if_small();
-  }
-
-  // Declared so that a move copies, and leaves the source valid.
+  /// It has no move constructor, so that a move copies and leaves the source valid.
   Density(const Density&) = default;
   Density& operator=(const Density&) = default;
   ~Density() = default;
 
-  Index size() const { return parts().centres.size(); }
-  Index dimension() const { return mixture_->dimension(); }
-  const Bandwidth& bandwidth() const { return parts().bandwidth; }
-  Axis support(Index axis) const { return parts().domain.map(axis).axis; }
-
+  /// The number of rows in the sample.
+  Index size() const { return model().origins.size(); }
+  Index dimension() const { return model().dimension(); }
+  /// Kish's, 1 / Σ w².
+  double effective_size() const { return model().origins.effective_size(); }
+  /// The rows' weights, which sum to 1.
+  Vector weights() const { return result(model().origins.weights()); }
+  Axis support(Index axis) const { return transform(axis).domain(); }
   /// Each fallback that the fit took, and each choice that it made.
-  const Diagnostics& diagnostics() const { return parts().diagnostics; }
+  const Diagnostics& diagnostics() const { return model().diagnostics; }
 
-  /// The kernels' centres, in the order and units of the sample.
-  Matrix shifted_samples() const {
-    Eigen::MatrixXd centres = parts().centres.points();
-    parts().domain.to_user(centres);
-    return result(std::move(centres));
+  /// The kernel sums that add up to the estimate, in the transformed coordinates.
+  const std::vector<Part>& parts() const { return model().parts; }
+
+  /// The map from one axis of the data to the coordinate that the parts are in.
+  const Transform& transform(Index axis) const {
+    if (axis < 0 || axis >= dimension())
+      detail::refuse({"`axis` is ", axis, "; it must lie from 0 to ", dimension() - 1});
+    return model().transforms[detail::to_size(axis)];
   }
 
-  /// Kish's, 1 / Σ w².
-  double effective_size() const { return parts().centres.effective_size(); }
-  /// They sum to 1.
-  Vector weights() const { return result(parts().centres.weights()); }
+  /// H in the data's units. With several parts or a transform, it is a typical one.
+  const Bandwidth& bandwidth() const { return detail::bandwidth_of(*estimate_); }
+
+  /// Where each row's kernel is centred, in the data's units. A row with kernels in several parts
+  /// has their weighted mean, and a row with none stays where it is.
+  Matrix shifted_samples() const {
+    Eigen::MatrixXd centres = detail::mean_centres(model());
+    detail::leave(model().transforms, centres);
+    return located(std::move(centres));
+  }
 
   /// The density at each row of `points`.
   template <PointSet X>
   Vector pdf(const X& points) const {
-    return result(detail::exponentials(mixture_->log_pdf(detail::as_points(points))));
+    return result(detail::exponentials(evaluator().log_pdf(detail::as_points(points))));
   }
 
+  /// Its logarithm, which is right at any distance from the data.
   template <PointSet X>
   Vector log_pdf(const X& points) const {
-    return result(mixture_->log_pdf(detail::as_points(points)));
+    return result(evaluator().log_pdf(detail::as_points(points)));
   }
 
   /// The density at the grid's points, to within the tolerance times the peak.
-  Vector pdf(const Grid& grid) const { return result(mixture_->pdf(grid)); }
+  Vector pdf(const Grid& grid) const { return result(evaluator().pdf(grid)); }
   Vector log_pdf(const Grid& grid) const { return log_pdf(grid.points()); }
 
   /// A grid over the mass. It leaves out far outliers, up to 0.2% of the weight.
-  Grid grid(Index points_per_axis) const { return mixture_->grid(points_per_axis); }
+  Grid grid(Index points_per_axis) const { return detail::grid_over(model(), points_per_axis); }
 
   /// At one point: a row or a column, or a number in 1-D.
   template <Point X>
   T pdf_at(const X& point) const {
     return static_cast<T>(std::exp(precise_log_pdf_at(point)));
   }
-
   template <Point X>
   T log_pdf_at(const X& point) const {
     return static_cast<T>(precise_log_pdf_at(point));
@@ -86,34 +120,36 @@ class Density {
   /// The gradient of `log_pdf`, a row for each point. It is 0 where the density is.
   template <PointSet X>
   Matrix score(const X& points) const {
-    return result(mixture_->score(detail::as_points(points)));
+    return result(evaluator().score(detail::as_points(points)));
   }
-
   template <Point X>
   Vector score_at(const X& point) const {
-    Eigen::VectorXd storage(dimension());
-    return score(detail::as_row(point, dimension(), storage.data())).transpose();
+    const detail::PointBuffer buffer(dimension());
+    detail::write_point(point, buffer.values());
+    return result(detail::row_of(evaluator().score(buffer.row()), 0));
   }
   Vector score_at(Numbers point) const { return score_at<Numbers>(point); }
 
-  /// Of the estimate. They are exact without a support, and right to about 10⁻³ deviations with
-  /// one.
-  Vector mean() const { return result(mixture_->mean()); }
-  Matrix covariance() const { return result(mixture_->covariance()); }
+  /// The estimate's mean, and its circular mean on a periodic axis. It is exact without a support
+  /// or a transform, and otherwise right to about 10⁻³ deviations.
+  Vector mean() const { return result(detail::mean_of(model())); }
+  /// The estimate's covariance about `mean()`, to the same accuracy.
+  Matrix covariance() const { return result(detail::covariance_of(model())); }
 
-  /// The local maxima that are reached by climbing from up to 1,024 of the centres, highest first.
-  Matrix modes() const { return result(detail::modes(*mixture_)); }
+  /// The local maxima that are reached by climbing from about 1,024 of the centres, highest first.
+  Matrix modes() const { return located(detail::modes_of(*estimate_)); }
 
-  /// `log_pdf` at each row of the sample without that row's own kernel. The bandwidth and the other
-  /// rows' shifts stay as they were fitted, with the row in.
-  Vector leave_one_out_log_pdf() const { return result(mixture_->leave_one_out_log_pdf()); }
+  /// `log_pdf` at each row of the sample, as if that row had not been in it. Under `AutoBandwidth`
+  /// it comes from cross-validation. Otherwise the row's kernel is dropped, and the bandwidth and
+  /// the other rows' shifts stay as they were fitted.
+  Vector leave_one_out_log_pdf() const { return result(evaluator().leave_one_out_log_pdf()); }
 
   /// Independent draws, a row each. They follow from 64 bits taken from `engine`.
-  template <std::uniform_random_bit_generator Engine>
-  Matrix draw(Index count, Engine& engine) const {
-    return result(mixture_->draw(count, std::uniform_int_distribution<std::uint64_t>()(engine)));
+  template <std::uniform_random_bit_generator Generator>
+  Matrix draw(Index count, Generator& engine) const {
+    return located(detail::draws_from(*estimate_, count,
+                                      std::uniform_int_distribution<std::uint64_t>()(engine)));
   }
-
   Matrix draw(Index count, std::uint64_t seed) const {
     std::mt19937_64 engine(seed);
     return draw(count, engine);
@@ -122,9 +158,8 @@ class Density {
   /// In 1-D, the mass up to each point.
   template <PointSet X>
   Vector cdf(const X& points) const {
-    return result(mixture_->cdf(detail::as_points(points)));
+    return result(detail::cumulative_of(*estimate_, "cdf").cdf(detail::as_points(points)));
   }
-
   template <detail::Number X>
   T cdf(X point) const {
     return cdf(std::array{point})[0];
@@ -134,9 +169,9 @@ class Density {
   /// The inverse of `cdf`.
   template <PointSet X>
   Vector quantile(const X& probabilities) const {
-    return result(mixture_->quantile(detail::as_vector(probabilities, "`probabilities`")));
+    return located(detail::cumulative_of(*estimate_, "quantile")
+                       .quantile(detail::as_vector(probabilities, "`probabilities`")));
   }
-
   template <detail::Number X>
   T quantile(X probability) const {
     return quantile(std::array{probability})[0];
@@ -144,18 +179,19 @@ class Density {
   Vector quantile(Numbers probabilities) const { return quantile<Numbers>(probabilities); }
 
   /// The density that bounds the smallest region of this mass.
-  T level(double mass) const { return static_cast<T>(std::exp(mixture_->log_level(mass))); }
+  T level(double mass) const {
+    return static_cast<T>(std::exp(detail::log_level_of(*estimate_, mass)));
+  }
   /// In many dimensions only the logarithm is in range.
-  T log_level(double mass) const { return static_cast<T>(mixture_->log_level(mass)); }
+  T log_level(double mass) const { return static_cast<T>(detail::log_level_of(*estimate_, mass)); }
 
   /// The distribution of some of the axes, in the order given.
   Density marginal(const std::vector<Index>& axes) const {
     static_assert(
         std::same_as<K, Gaussian>,
         "only the Gaussian kernel's marginal is that kernel again: fit the columns themselves");
-    return Density(detail::marginal(parts(), axes));
+    return Density(detail::marginal(model(), axes, &detail::summed_kernel<Gaussian>));
   }
-
   template <std::integral I>
   Density marginal(I axis) const {
     return marginal(std::vector{static_cast<Index>(axis)});
@@ -166,9 +202,9 @@ class Density {
   Density conditional(const std::vector<Index>& axes, const X& values) const {
     static_assert(std::same_as<K, Gaussian>,
                   "only the Gaussian kernel's slices are that kernel again: use Gaussian");
-    return Density(detail::conditional(parts(), axes, detail::as_vector(values, "`values`")));
+    return Density(detail::conditional(model(), axes, detail::as_vector(values, "`values`"),
+                                       &detail::summed_kernel<Gaussian>));
   }
-
   Density conditional(const std::vector<Index>& axes, Numbers values) const {
     return conditional<Numbers>(axes, values);
   }
@@ -178,35 +214,58 @@ class Density {
   }
 
   /// Writes all that `load` needs. Open a file as binary.
-  void save(std::ostream& stream) const { detail::save(parts(), stream); }
+  void save(std::ostream& stream) const { detail::save(model(), stream); }
+
+ protected:
+  friend detail::Access;
+
+  explicit Density(detail::Model model)
+      : estimate_(detail::make_estimate(std::move(model), !Kernel<K>)) {}
 
  private:
-  const detail::MixtureParts& parts() const { return mixture_->parts(); }
+  const detail::Model& model() const { return estimate_->model; }
+  const detail::Evaluator& evaluator() const { return estimate_->evaluator; }
 
   template <int Columns>
-  requires(Columns == 1 || Columns == Eigen::Dynamic) static Eigen::Matrix<
-      T, Eigen::Dynamic, Columns> result(Eigen::Matrix<double, Eigen::Dynamic, Columns> values) {
+  static auto result(Eigen::Matrix<double, Eigen::Dynamic, Columns> values) {
     if constexpr (std::same_as<T, double>) {
       return values;
     } else {
-      return values.template cast<T>();
+      return Eigen::Matrix<T, Eigen::Dynamic, Columns>(values.template cast<T>());
     }
+  }
+
+  /// For points, which rounding to T must not carry out of the support.
+  template <int Columns>
+  auto located(Eigen::Matrix<double, Eigen::Dynamic, Columns> points) const {
+    auto rounded = result(std::move(points));
+    for (Index j = 0; j < rounded.cols() && !std::same_as<T, double>; ++j) {
+      const Axis axis = support(j);
+      for (Index i = 0; i < rounded.rows(); ++i) {
+        T& x = rounded(i, j);
+        const T inwards = std::numeric_limits<T>::infinity() * (x <= axis.lower() ? 1 : -1);
+        if (std::isfinite(x) && (!axis.contains(x) || x < axis.lower() || x > axis.upper()))
+          x = std::nextafter(x, inwards);
+      }
+    }
+    return rounded;
   }
 
   template <Point X>
   double precise_log_pdf_at(const X& point) const {
-    detail::Arena arena;
-    return mixture_->log_pdf_at(
-        detail::as_row(point, dimension(), arena.take<double>(dimension()).data()));
+    const detail::PointBuffer buffer(dimension());
+    detail::write_point(point, buffer.values());
+    return evaluator().log_pdf_at(buffer.row());
   }
 
-  std::shared_ptr<const detail::KernelMixture> mixture_;
+  std::shared_ptr<const detail::Estimate> estimate_;
 };
 
 /// Reads what `save` wrote with the same kernel. The tolerance is the saved one unless it is set.
 template <Kernel K = Gaussian, std::floating_point T = double>
 Density<K, T> load(std::istream& stream, const Options& options = {}) {
-  return Density<K, T>(detail::load(stream, &RadialKernel::of<K>, options));
+  return detail::Access::make<Density<K, T>>(
+      detail::load(stream, &detail::summed_kernel<K>, options));
 }
 
 }  // namespace sdkde

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <optional>
-#include <sstream>
 #include <stdexcept>
 #include <string>
+
+#include <Eigen/Core>
 
 namespace sdkde {
 
@@ -35,19 +35,4 @@ class Cancelled : public std::runtime_error {
   Cancelled() : std::runtime_error("sdkde: cancelled by the progress callback") {}
 };
 
-namespace detail {
-
-template <class T>
-concept Printable = requires(std::ostream& stream, const T& value) {
-  stream << value;
-};
-
-template <Printable... Parts>
-std::string text(const Parts&... parts) {
-  std::ostringstream stream;
-  (stream << ... << parts);
-  return stream.str();
-}
-
-}  // namespace detail
 }  // namespace sdkde

@@ -3,9 +3,9 @@
 #include <concepts>
 #include <type_traits>
 
-#include "bandwidth/auto.hpp"
-#include "detail/fit.hpp"
-#include "score/auto.hpp"
+#include "automatic.hpp"
+#include "detail/fit/setting.hpp"
+#include "score/none.hpp"
 
 namespace sdkde {
 
@@ -46,6 +46,18 @@ struct Among<First, Rest...> {
       std::conditional_t<BandwidthSelector<First>, First, typename Among<Rest...>::Selector>;
   using Score = std::conditional_t<ScoreEstimator<First>, First, typename Among<Rest...>::Score>;
 };
+
+/// The stages of a fit. The selector fits the score if it needs it, and the shift does otherwise.
+template <Kernel K, std::floating_point T, BandwidthSelector B, ScoreEstimator S>
+Model fit(const Sample& sample, const B& selector, S score, const Options& options) {
+  Diagnostics diagnostics;
+  const SelectionContext context =
+      selection_context<K, T>(sample, std::move(score), options, diagnostics);
+  Model model = build(selector.select(context.sample(), context), context,
+                      {context.sample(), context.options()});
+  model.diagnostics = std::move(diagnostics);
+  return model;
+}
 
 }  // namespace detail
 

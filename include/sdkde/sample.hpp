@@ -1,17 +1,21 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <limits>
 #include <memory>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "axis.hpp"
-#include "detail/base/input.hpp"
-#include "detail/base/range.hpp"
+#include "detail/core/input.hpp"
 
 namespace sdkde {
 
-/// n finite points in d dimensions, with optional importance weights. It owns its data, never
-/// changes, and is cheap to copy.
+/// n finite points in d dimensions, with optional importance weights and an optional support. It
+/// owns its data, never changes, and is cheap to copy.
 class Sample {
  public:
   /// Weights that are all smaller have underflowed: Eigen's exp gives such numbers in place of 0.
@@ -19,15 +23,15 @@ class Sample {
 
   template <PointSet X>
   Sample(const X& points) : Sample(detail::to_matrix(points)) {}
-
-  Sample(Eigen::MatrixXd&& points)
-      : table_(checked(std::move(points))), effective_size_(static_cast<double>(size())) {}
+  Sample(Eigen::MatrixXd&& points) : Sample(std::move(points), Eigen::VectorXd(), false) {}
 
   /// Weights are finite, not negative and not all zero. Their scale does not matter.
   template <PointSet X, PointSet W>
-  Sample(const X& points, const W& weights) : Sample(points) {
-    set_weights(detail::as_vector(weights, "`weights`"));
-  }
+  Sample(const X& points, const W& weights)
+      : Sample(detail::to_matrix(points), detail::as_vector(weights, "`weights`")) {}
+  template <std::same_as<Eigen::MatrixXd> X>
+  Sample(X&& points, Eigen::VectorXd&& weights)
+      : Sample(std::forward<X>(points), std::move(weights), true) {}
 
   /// For weights that are known by their logarithms, at any size. −∞ is a weight of 0.
   template <PointSet X, PointSet W>
@@ -36,61 +40,90 @@ class Sample {
     double top = std::numeric_limits<double>::lowest();
     for (Index i = 0; i < weights.size(); ++i) {
       if (!(weights[i] < detail::infinity)) {
-        throw InvalidInput(detail::text("`log_weights` has ", weights[i], " at row ", i,
-                                        "; each must be a number or -inf"),
-                           {.row = i});
+        detail::refuse(
+            {"`log_weights` has ", weights[i], " at row ", i, "; each must be a number or -inf"},
+            {.row = i});
       }
       top = std::max(top, weights[i]);
     }
-    for (double& weight : weights) weight = std::exp(weight - top);
-    Sample sample(points, weights);
+    detail::scale(weights, 1, -top);
+    Sample sample(detail::to_matrix(points), detail::exponentials(std::move(weights)));
     sample.log_mean_weight_ += top;
     return sample;
+  }
+
+  /// Whether they have the same points and weights.
+  bool operator==(const Sample& other) const {
+    const auto same = [](Span<const double> a, Span<const double> b) {
+      return a.size() == b.size() &&
+             (a.data() == b.data() || std::equal(a.begin(), a.end(), b.begin()));
+    };
+    return size() == other.size() && same(points(), other.points()) &&
+           same(unequal_weights(), other.unequal_weights());
   }
 
   Index size() const { return points().rows(); }
   Index dimension() const { return points().cols(); }
   const Eigen::MatrixXd& points() const { return table_->points; }
+  Span<const double> column(Index j) const { return detail::column(points(), j); }
 
-  /// The least and the greatest value in each column.
+  /// The least value in each column.
   const Eigen::VectorXd& lower() const { return table_->lower; }
+  /// The greatest value in each column.
   const Eigen::VectorXd& upper() const { return table_->upper; }
 
   /// False when all weights are equal.
   bool weighted() const { return weights_ != nullptr; }
-
   /// The weights sum to 1.
-  double weight(Index row) const { return weights_ ? (*weights_)[row] : 1 / effective_size_; }
+  double weight(Index row) const { return weights_ ? (*weights_)[row] : equal_weight_; }
   Eigen::VectorXd weights() const {
-    return weights_ ? *weights_ : Eigen::VectorXd::Constant(size(), 1 / effective_size_);
+    return weights_ ? *weights_ : detail::filled(size(), equal_weight_);
   }
-
+  /// A view of the weights; empty when they are all equal.
+  Span<const double> unequal_weights() const {
+    return weights_ ? Span<const double>(*weights_) : Span<const double>();
+  }
   /// The logarithm of the mean weight, as the weights were given.
   double log_mean_weight() const { return log_mean_weight_; }
 
-  /// Kish's effective size, 1 / Σ w².
+  /// How many independent rows of equal weight the sample is worth: Kish's 1 / Σ w², unless it was
+  /// set by `with_effective_size`.
   double effective_size() const { return effective_size_; }
+
+  /// The same rows, worth this many independent ones. It tells scores and selectors of dependence.
+  Sample with_effective_size(double size) const {
+    detail::require_positive(size, "the effective size");
+    Sample dependent = *this;
+    dependent.effective_size_ = size;
+    return dependent;
+  }
 
   /// An `Axis` for each column, or none for all of space.
   const std::vector<Axis>& support() const { return support_; }
+  /// Column j's axis.
+  Axis axis(Index j) const {
+    return support_.empty() ? Axis::real() : support_[detail::to_size(j)];
+  }
 
   Sample with_support(std::vector<Axis> support) const {
     if (!support.empty() && std::ssize(support) != dimension()) {
-      throw InvalidInput(
-          detail::text("`support` has ", support.size(), " axes for ", dimension(),
-                       " columns; give one for each, with Axis::real() where there is no bound"));
+      detail::refuse({"`support` has ", support.size(), " axes for ", dimension(),
+                      " columns; give one for each, with Axis::real() where there is no bound"});
     }
-    for (Index j = 0; j < std::ssize(support); ++j) require_inside(support[detail::to_size(j)], j);
+    bool is_all_space = true;
+    for (Index j = 0; const Axis& axis : support) {
+      require_inside(axis, j++);
+      is_all_space = is_all_space && axis.is_real();
+    }
     Sample bounded = *this;
-    bounded.support_ = std::move(support);
+    bounded.support_ = is_all_space ? std::vector<Axis>() : std::move(support);
     return bounded;
   }
 
   /// The same weights on other points, as many as these, and with no support.
   Sample moved_to(Eigen::MatrixXd points) const {
-    if (points.rows() != size()) {
-      throw InvalidInput(detail::text("moved_to needs ", size(), " rows, not ", points.rows()));
-    }
+    if (points.rows() != size())
+      detail::refuse({"moved_to needs ", size(), " rows, not ", points.rows()});
     Sample moved = *this;
     moved.support_.clear();
     moved.table_ = checked(std::move(points));
@@ -104,16 +137,23 @@ class Sample {
     Eigen::VectorXd upper;
   };
 
+  Sample(Eigen::MatrixXd&& points, Eigen::VectorXd&& weights, bool has_weights)
+      : table_(checked(std::move(points))),
+        equal_weight_(1 / detail::real(size())),
+        effective_size_(detail::real(size())) {
+    if (has_weights) set_weights(std::move(weights));
+  }
+
   static std::shared_ptr<const Table> checked(Eigen::MatrixXd points) {
     if (points.size() == 0) {
-      throw InvalidInput(detail::text("`sample` is ", points.rows(), " x ", points.cols(),
-                                      "; it needs a row for each point, and at least one"));
+      detail::refuse({"`sample` is ", points.rows(), " x ", points.cols(),
+                      "; it needs a row for each point, and at least one"});
     }
     detail::require_few_enough(points.rows(), "`sample`");
     Eigen::VectorXd lower(points.cols());
     Eigen::VectorXd upper(points.cols());
     for (Index j = 0; j < points.cols(); ++j) {
-      const detail::Range range = detail::range_of(points.col(j).data(), points.rows());
+      const detail::Range range = detail::range_of(detail::column(points, j));
       if (!range.is_finite) detail::require_finite(points, "`sample`");
       lower[j] = range.lower;
       upper[j] = range.upper;
@@ -125,43 +165,47 @@ class Sample {
     if (axis.contains(lower()[j]) && axis.contains(upper()[j])) return;
     Index i = 0;
     while (axis.contains(points()(i, j))) ++i;
-    throw InvalidInput(detail::text("`sample` has ", points()(i, j), " at row ", i, ", column ", j,
-                                    ", outside the bounds ", axis.lower(), " to ", axis.upper(),
-                                    "; drop that row or widen the bounds"),
-                       {.row = i, .column = j});
+    detail::refuse({"`sample` has ", points()(i, j), " at row ", i, ", column ", j,
+                    axis.is_logarithmic() ? ", not strictly inside" : ", outside", " the bounds ",
+                    axis.lower(), " to ", axis.upper(), "; drop that row or widen the bounds"},
+                   {.row = i, .column = j});
   }
 
   void set_weights(Eigen::VectorXd weights) {
+    using namespace detail;
     constexpr std::string_view hint = " (for logarithms, use Sample::from_log_weights)";
-    if (weights.size() != size()) {
-      throw InvalidInput(detail::text("`weights` has ", weights.size(), " values for ", size(),
-                                      " rows; give one for each row"));
-    }
-    for (Index i = 0; i < size(); ++i) {
+    if (weights.size() != size())
+      refuse({"`weights` has ", weights.size(), " values for ", size(),
+              " rows; give one for each row"});
+    const Range range = range_of(weights);
+    for (Index i = 0; i < size() && (!range.is_finite || range.lower < 0); ++i) {
       if (weights[i] >= 0 && std::isfinite(weights[i])) continue;
-      throw InvalidInput(detail::text("`weights` has ", weights[i], " at row ", i,
-                                      "; weights must be finite and not negative", hint),
-                         {.row = i});
+      refuse({"`weights` has ", weights[i], " at row ", i,
+              "; weights must be finite and not negative", hint},
+             {.row = i});
     }
-    const double largest = weights.maxCoeff();
-    if (largest == 0)
-      throw InvalidInput(detail::text("`weights` are all 0; at least one must be positive", hint));
-    if (largest < least_top_weight) {
-      throw InvalidInput(detail::text("`weights` are at most ", largest,
-                                      ", which has lost their ratios; rescale them", hint));
+    if (range.upper == 0) refuse({"`weights` are all 0; at least one must be positive", hint});
+    if (range.upper < least_top_weight)
+      refuse({"`weights` are at most ", range.upper, ", which has lost their ratios; rescale them",
+              hint});
+
+    log_mean_weight_ = std::log(range.upper);
+    if (range.lower == range.upper) return;
+    if (std::abs(sum(weights) - 1) < 1e-11) {  // left alone, so that saved weights keep their bits
+      log_mean_weight_ = std::log(equal_weight_);
+    } else {
+      for (double& weight : Span<double>(weights)) weight /= range.upper;  // so the sum is finite
+      const double total = sum(weights);
+      scale(weights, 1 / total);
+      log_mean_weight_ += std::log(total * equal_weight_);
     }
-    log_mean_weight_ = std::log(largest) + std::log((weights / largest).mean());
-    if (weights.minCoeff() == largest) return;
-    if (!(std::abs(weights.sum() - 1) < 1e-11)) {  // so that saved weights come back to the bit
-      weights /= largest;                          // first, so that the sum cannot overflow
-      weights /= weights.sum();
-    }
-    effective_size_ = 1 / weights.squaredNorm();
+    effective_size_ = 1 / dot(weights, weights);
     weights_ = std::make_shared<Eigen::VectorXd>(std::move(weights));
   }
 
   std::shared_ptr<const Table> table_;
   std::shared_ptr<const Eigen::VectorXd> weights_;
+  double equal_weight_;
   double effective_size_;
   double log_mean_weight_ = 0;
   std::vector<Axis> support_;

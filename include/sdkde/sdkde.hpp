@@ -1,4 +1,4 @@
-// Score-debiased kernel density estimation. This header includes the whole library.
+// Score-debiased kernel density estimation. This header includes the whole library but for MPI.
 #pragma once
 
 #include "bandwidth/cross_validation.hpp"
@@ -8,9 +8,13 @@
 #include "estimator.hpp"
 #include "score/denoiser.hpp"
 #include "score/empirical.hpp"
-#include "score/field.hpp"
 #include "score/function.hpp"
 #include "score/iterated.hpp"
 #include "score/losses.hpp"
 #include "score/matching.hpp"
 #include "score/mixture.hpp"
+#include "score_field.hpp"
+
+#ifdef SDKDE_SEPARATE_COMPILATION
+#include "compiled.hpp"
+#endif

@@ -1,81 +1,116 @@
 #pragma once
 
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <utility>
+#include <vector>
+
 #include "../density.hpp"
-#include "../detail/score/shift.hpp"
 #include "../score/fitted.hpp"
-#include "../score/none.hpp"
 
 namespace sdkde {
 
-/// What a selector may use besides the sample: the fitted score, and trials of any bandwidth.
+namespace detail {
+
+/// A score estimator with its type erased.
+struct ScoreFitter {
+  ScoreTraits traits;
+  bool is_learned;
+  std::function<FittedScore(const Sample&, const FitContext&)> fit;
+};
+
+/// What a `SelectionContext` knows beyond its `FitContext`.
+struct Setting {
+  Sample sample;  ///< in y, with the ranges as its support
+  Transforms transforms;
+  SummedKernel kernel;
+  std::shared_ptr<const ScoreFitter> fitter;
+  std::shared_ptr<const Lazy<FittedScore>> score = std::make_shared<Lazy<FittedScore>>();
+
+  /// The score in y, fitted to these rows.
+  FittedScore fit_score(const Sample& rows, const FitContext& context) const {
+    if (fitter->traits.is_equivariant || is_trivial(transforms)) return fitter->fit(rows, context);
+    MatrixXd points = rows.points();
+    leave(transforms, points);
+    std::vector<Axis> domains = rows.support();
+    domains.resize(transforms.size(), Axis::real());
+    for (std::size_t j = 0; j < domains.size(); ++j) domains[j] = transforms[j].domain();
+    return fitter->fit(rows.moved_to(std::move(points)).with_support(domains), context)
+        .behind(transforms, rows);
+  }
+};
+
+}  // namespace detail
+
+/// What a selector may use besides the sample: the fitted score, and trials of any bandwidth. On a
+/// log or logit axis, samples and bandwidths here are in the transformed coordinate.
 class SelectionContext : public FitContext {
  public:
-  using ScoreFitter = std::function<FittedScore(const Sample&, const FitContext&)>;
+  const Sample& sample() const { return state_.sample; }
 
-  SelectionContext(const FitContext& context, Sample sample, ScoreFitter fit_score)
-      : FitContext(context),
-        sample_(std::move(sample)),
-        fit_score_(std::move(fit_score)),
-        score_(fit_score_(sample_, context)) {}
+  /// What the score estimator declares of itself.
+  const ScoreTraits& score_traits() const { return state_.fitter->traits; }
+  /// Whether the score depends on the sample.
+  bool is_score_learned() const { return state_.fitter->is_learned; }
 
-  const Sample& sample() const { return sample_; }
-  const FittedScore& score() const { return score_; }
+  /// The score, which is fitted to the sample when it is first asked for.
+  const FittedScore& score() const {
+    return state_.score->get([&] { return state_.fit_score(sample(), *this); });
+  }
 
-  /// The same kind of score fitted to another sample, such as a training fold.
-  SelectionContext trial_on(Sample sample) const {
-    return {for_trials(), std::move(sample), fit_score_};
+  /// A context whose score is fitted to another sample, such as a training fold.
+  SelectionContext trial_on(const Sample& other) const {
+    return {for_trials(),
+            {detail::folded(other, sample().support()), state_.transforms, state_.kernel,
+             state_.fitter}};
   }
 
   /// The estimate that this bandwidth would give.
-  Density<RadialKernel> estimate(const Bandwidth& bandwidth) const {
-    return Density<RadialKernel>(parts(bandwidth));
+  SDKDE_ON_DEMAND Density<RadialKernel> estimate(const Bandwidth& bandwidth) const {
+    using namespace detail;
+    Transforms identities;
+    for (Index j = 0; j < sample().dimension(); ++j) identities.emplace_back(sample().axis(j));
+    return Access::make<Density<RadialKernel>>(
+        Model{std::move(identities), sample(), {part(bandwidth)}, state_.kernel, options()});
   }
 
-  /// The same, before any engine is built on it.
-  detail::MixtureParts parts(Bandwidth bandwidth) const {
-    bandwidth.require_dimension(sample_.dimension());
-    decorrelate(bandwidth, domain().hard_part());
-    Sample centres = shifted(bandwidth);
-    while (!bandwidth.is_diagonal() &&
-           decorrelate(bandwidth,
-                       domain().crossed_by(centres, bandwidth, kernel(), *options().tolerance))) {
-      centres = shifted(bandwidth);
-    }
-    return {centres, sample_, std::move(bandwidth), kernel(), domain(), options()};
+  /// The sample's rows, shifted for this bandwidth.
+  SDKDE_ON_DEMAND Part part(const Bandwidth& wanted) const {
+    using namespace detail;
+    const Bandwidth bandwidth = usable(wanted, sample(), *this);
+    const Job job = options().job("shift");
+    const Sample centres = score_traits().moves
+                               ? displaced(sample(), score().displacement(nullptr, bandwidth, job))
+                               : sample();
+    return {on_support(centres, sample().support(), bandwidth, kernel(), options()), bandwidth};
   }
 
  private:
-  Sample shifted(const Bandwidth& bandwidth) const {
-    if (score_.target<NoScore>()) return sample_;
-    return detail::shift(sample_, score_.at_sample(bandwidth), bandwidth, {options(), "shift"});
-  }
+  friend detail::Access;
 
-  bool decorrelate(Bandwidth& bandwidth, const detail::Domain& mirrors) const {
-    if (mirrors.is_all_space()) return false;
-    const Eigen::VectorXd reach =
-        bandwidth.widths() * kernel().reach_among(sample_.size(), *options().tolerance);
-    const bool is_crowded =
-        kernel().is_gaussian() && sample_.dimension() > 3 && mirrors.growth(sample_, reach) > 16;
-    std::optional<Bandwidth> upright = mirrors.decorrelated(bandwidth, is_crowded);
-    if (!upright) return false;
-    bandwidth = std::move(*upright);
-    note(Diagnostic::Kind::diagonal_bandwidth,
-         is_crowded
-             ? "kernels cross the ends of many axes, so the bandwidth has no correlation on those"
-             : "kernels are mirrored at a bound, so the bandwidth has no correlation on that axis");
-    return true;
-  }
+  SelectionContext(const FitContext& context, detail::Setting setting)
+      : FitContext(context), state_(std::move(setting)) {}
 
-  Sample sample_;
-  ScoreFitter fit_score_;
-  FittedScore score_;
+  detail::Setting state_;
 };
 
-/// Chooses H for a sample.
+/// One part of an estimate, as a selector asks for it.
+struct LocalBandwidth {
+  Bandwidth bandwidth;
+  /// How much each point, a row each, belongs to this part. A point's memberships of all the parts
+  /// are scaled to sum to 1, so they must not be negative, and one must be positive.
+  std::function<Eigen::VectorXd(const Eigen::MatrixXd&)> membership;
+};
+
+/// Chooses H for a sample, or asks for several parts, each of which is an SD-KDE of its own. It may
+/// have `int rate_order(const ScoreTraits&)`, which says that h falls as n^(−1/(d + that)), so that
+/// a choice made on a subsample can be carried to the whole.
 template <class B>
 concept BandwidthSelector = requires(const B& selector, const Sample& sample,
                                      const SelectionContext& context) {
-  { selector.select(sample, context) } -> std::convertible_to<Bandwidth>;
+  requires std::convertible_to<decltype(selector.select(sample, context)), Bandwidth> ||
+      std::convertible_to<decltype(selector.select(sample, context)), std::vector<LocalBandwidth>>;
 };
 
 }  // namespace sdkde

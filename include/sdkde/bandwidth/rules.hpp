@@ -1,7 +1,11 @@
 // Rules of thumb. In each, n is Kish's effective size.
 #pragma once
 
-#include "../context.hpp"
+#include <cmath>
+#include <optional>
+
+#include "../detail/statistics/moments.hpp"
+#include "../score/concept.hpp"
 
 namespace sdkde {
 
@@ -10,7 +14,18 @@ namespace sdkde {
 struct Silverman {
   double adjust = 1;  ///< multiplies h, as in R
 
-  SDKDE_COMPILED Bandwidth select(const Sample& sample, const FitContext& context) const;
+  SDKDE_ON_DEMAND Bandwidth select(const Sample& sample, const FitContext& context) const {
+    detail::require_positive(adjust, "Silverman's `adjust`");
+    const detail::Moments moments(sample, context);
+    const double n = sample.effective_size();
+    const double d = detail::real(sample.dimension());
+    if (d == 1)
+      return Bandwidth::diagonal(moments.robust_deviation())
+          .scaled(adjust * 0.9 * std::pow(n, -0.2));
+    return moments.covariance().scaled(adjust * std::pow(n * (d + 2) / 4, -1 / (d + 4)));
+  }
+
+  int rate_order(const ScoreTraits& /*score*/) const { return 4; }
 };
 
 /// The covariance times the square of n^(−1/(d+4)), as SciPy.
@@ -20,18 +35,29 @@ struct Scott {
   /// In place of n^(−1/(d+4)), as a number for SciPy's `bw_method`.
   std::optional<double> factor{};
 
-  SDKDE_COMPILED Bandwidth select(const Sample& sample, const FitContext& context) const;
+  SDKDE_ON_DEMAND Bandwidth select(const Sample& sample, const FitContext& context) const {
+    detail::require_positive(adjust, "Scott's `adjust`");
+    detail::require_positive(factor.value_or(1), "Scott's `factor`");
+    const double by_rule =
+        std::pow(sample.effective_size(), -1 / (detail::real(sample.dimension()) + 4));
+    return detail::Moments(sample, context).covariance().scaled(adjust * factor.value_or(by_rule));
+  }
+
+  /// 0 stands for a bandwidth that does not change with n.
+  int rate_order(const ScoreTraits& /*score*/) const { return factor ? 0 : 4; }
 };
 
 /// The SD-KDE paper's rule: h = c min(sd, IQR / 1.34) n^(−1/(d+8)) on each axis.
 struct RateOptimal {
   double c = 0.4;
 
-  SDKDE_COMPILED Bandwidth select(const Sample& sample, const FitContext& context) const;
+  SDKDE_ON_DEMAND Bandwidth select(const Sample& sample, const FitContext& context) const {
+    detail::require_positive(c, "RateOptimal's `c`");
+    return Bandwidth::diagonal(detail::Moments(sample, context).robust_deviation())
+        .scaled(c * std::pow(sample.effective_size(), -1 / (detail::real(sample.dimension()) + 8)));
+  }
+
+  int rate_order(const ScoreTraits& /*score*/) const { return 8; }
 };
 
 }  // namespace sdkde
-
-#ifndef SDKDE_SEPARATE_COMPILATION
-#include "rules.impl.hpp"
-#endif

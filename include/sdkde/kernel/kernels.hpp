@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "../detail/base/basics.hpp"
+#include "../detail/core/basics.hpp"
 
 namespace sdkde {
 namespace detail {
@@ -13,12 +13,6 @@ inline double log_gamma_of_half(Index k) {
   double sum = k % 2 == 1 ? std::log(pi) / 2 : 0;
   for (Index j = k - 2; j > 0; j -= 2) sum += std::log(static_cast<double>(j) / 2);
   return sum;
-}
-
-constexpr double power(double x, int exponent) {
-  double product = 1;
-  for (int i = 0; i < exponent; ++i) product *= x;
-  return product;
 }
 
 /// (1 − rᵃ)ᵇ for r < 1.

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <span>
-
 #include <concepts>
 
-#include "../detail/base/polynomial.hpp"
-#include "../detail/base/quadrature.hpp"
-#include "../errors.hpp"
+#include "../detail/core/polynomial.hpp"
+#include "../detail/core/quadrature.hpp"
+#include "../detail/core/text.hpp"
+#include "../detail/core/vectors.hpp"
 #include "concept.hpp"
 #include "kernels.hpp"
 
@@ -16,8 +15,6 @@ namespace sdkde {
 /// Distances are in bandwidths, and k(r) = K(r) / K(0).
 class RadialKernel {
  public:
-  using Values = Eigen::Map<Eigen::ArrayXd>;
-
   template <Kernel K>
   static RadialKernel of(Index dimension) {
     RadialKernel kernel;
@@ -68,26 +65,25 @@ class RadialKernel {
   }
 
   /// Replaces each distance r by k(r) for a compact kernel, and by log k(r) otherwise.
-  void evaluate(Values r) const {
+  void evaluate(Span<double> r) const {
     evaluate_(r, stretch_);
-    if (is_compact()) {
-      r *= 1 / height_;
-    } else {
-      r -= height_;
-    }
+    is_compact() ? detail::scale(r, 1 / height_) : detail::scale(r, 1, -height_);
   }
 
   /// Replaces each distance by the derivative of what `evaluate` gives.
-  void differentiate(Values r) const {
+  void differentiate(Span<double> r) const {
     differentiate_(r, stretch_);
-    r *= is_compact() ? stretch_ / height_ : stretch_;
+    detail::scale(r, is_compact() ? stretch_ / height_ : stretch_);
   }
 
   /// log k(r).
   double log_at(double r) const {
-    evaluate(Values(&r, 1));
+    evaluate({&r, 1});
     return is_compact() ? std::log(r) : r;
   }
+
+  /// log k from a squared distance.
+  double log_at_square(double r2) const { return gaussian_ ? -r2 / 2 : log_at(std::sqrt(r2)); }
 
   /// A cheap upper bound on log k from a squared distance onwards.
   double log_bound(double r2) const {
@@ -123,12 +119,12 @@ class RadialKernel {
   }
 
   template <Kernel K>
-  static void evaluate_all(Values& r, double stretch) {
+  static void evaluate_all(Span<double> r, double stretch) {
     for (double& value : r) value = shape<K>(value * stretch);
   }
 
   template <Kernel K>
-  static void differentiate_all(Values& r, double stretch) {
+  static void differentiate_all(Span<double> r, double stretch) {
     for (double& value : r) value = slope<K>(value * stretch);
   }
 
@@ -157,22 +153,24 @@ class RadialKernel {
     const double log_area =
         std::numbers::ln2 + d / 2 * std::log(detail::pi) - detail::log_gamma_of_half(dimension_);
     stretch_ = std::exp(log_stretch);
-    Eigen::Array<double, 32, 1> probe = Eigen::Array<double, 32, 1>::LinSpaced(0, 3 * std::sqrt(d));
-    Values values(probe.data(), probe.size());
-    evaluate_(values, stretch_);
+    std::array<double, 32> probe{};
+    for (double step = 0; double& r : probe) r = 3 * std::sqrt(d) * step++ / 31;
+    evaluate_(probe, stretch_);
     height_ = probe[0];
     log_peak_ =
         (is_compact() ? std::log(height_) : height_) + d * log_stretch - log_area - log_mass;
     if (!std::isfinite(log_peak_)) {
-      throw InvalidInput(detail::text("the kernel has no finite peak, mass and variance in ", d,
-                                      " dimensions; its profile must be bounded and fall faster"));
+      detail::refuse({"the kernel has no finite peak, mass and variance in ", d,
+                      " dimensions; its profile must be bounded and fall faster"});
     }
-    if (!(probe.tail<31>() <= probe.head<31>()).all() || (is_compact() && probe[31] < 0)) {
+    bool falls = !is_compact() || probe.back() >= 0;
+    for (std::size_t i = 1; i < probe.size(); ++i) falls = falls && probe[i] <= probe[i - 1];
+    if (!falls) {
       throw InvalidInput("the kernel's profile must never rise with r, nor fall below 0");
     }
   }
 
-  void adopt(std::span<const double> coefficients) {
+  void adopt(Span<const double> coefficients) {
     for (const double c : coefficients) polynomial_.coefficients[polynomial_.size++] = c / height_;
     polynomial_ = polynomial_.about(0, radius_);
     for (const double share : {0.1, 0.5, 0.9}) {
@@ -190,8 +188,8 @@ class RadialKernel {
   double height_ = 0;                 // the profile, or its logarithm, at 0
   double log_peak_ = 0;
   double kurtosis_ = 0;
-  void (*evaluate_)(Values&, double) = nullptr;
-  void (*differentiate_)(Values&, double) = nullptr;
+  void (*evaluate_)(Span<double>, double) = nullptr;
+  void (*differentiate_)(Span<double>, double) = nullptr;
 };
 
 }  // namespace sdkde

@@ -2,7 +2,7 @@
 // and Σ the noise's covariance. So a denoiser gives a score, and a score a denoiser.
 #pragma once
 
-#include "../detail/spread.hpp"
+#include "../detail/statistics/spread.hpp"
 #include "function.hpp"
 
 namespace sdkde {
@@ -32,11 +32,13 @@ class DenoiserScore {
     Eigen::MatrixXd values = function_(points);
     detail::require_answer(values, points, "the denoiser");
     if (!predicts_noise_) {
-      values = points - values;
+      detail::scale(values, -1);
+      detail::add(values, points);
       noise.whiten(values);
     }
     noise.colour_gradient(values);
-    return -values;
+    detail::scale(values, -1);
+    return values;
   }
 
  private:
@@ -63,7 +65,8 @@ class Denoiser {
     detail::require_answer(moves, points, "the score");
     noise.whiten_gradient(moves);
     noise.colour(moves);
-    return points + moves;
+    detail::add(moves, points);
+    return moves;
   }
 
   const F& score() const { return score_; }

@@ -1,65 +1,82 @@
 #pragma once
 
-#include "../context.hpp"
-#include "../detail/sum/kernel_sum.hpp"
+#include <algorithm>
+#include <utility>
+
+#include "../detail/sum/engines.hpp"
+#include "../detail/support/imaged_sum.hpp"
+#include "../detail/support/transforms.hpp"
+#include "concept.hpp"
 
 namespace sdkde {
 
-/// The score of the Gaussian KDE of the sample, own point and any mirror images included:
+namespace detail {
+
+/// The gradient of the log of the sample's Gaussian KDE with this bandwidth.
+SDKDE_ON_DEMAND MatrixXd empirical_score(const Sample& sample, const Bandwidth& bandwidth,
+                                         const Options& options, Points points, SelfTerm self) {
+  const SummedKernel kernel = summed_kernel<Gaussian>(sample.dimension());
+  const Sample sources = sample.with_support(crossed_support(sample, bandwidth, kernel, options));
+  // A point beyond an end has the score of its image inside, reversed by a mirror.
+  MatrixXd inside =
+      self == SelfTerm::none && !sample.support().empty() ? copy_of(points) : MatrixXd();
+  for (Index j = 0; j < inside.cols(); ++j) {
+    for (double& x : column(inside, j)) x = sources.axis(j).fold(x);
+  }
+  const Job job = options.job("score");
+  MatrixXd scores = ImagedSum(sources, bandwidth, kernel, options)(
+                        {inside.size() > 0 ? Points(inside) : points, Goal::mean_shift, self}, job)
+                        .gradient;
+  job.silent().for_each_run(scores.rows(), 1 << 15, [&](Index first, Index count) {
+    bandwidth.colour_gradient(Rows(scores).middle_rows(first, count));
+  });
+  for (Index j = 0; j < inside.cols(); ++j) {
+    for (Index i = 0; i < inside.rows(); ++i)
+      scores(i, j) *= is_mirrored(sources.axis(j), points(i, j)) ? -1 : 1;
+  }
+  return scores;
+}
+
+}  // namespace detail
+
+/// The score of the Gaussian KDE of the sample, with its own point and any mirror images included:
 /// ŝ(x) = P⁻¹ (m(x) − x), where m is the kernel-weighted mean and P = pilot² H.
 struct EmpiricalScore {
   double pilot = 1;
 
-  class Model {
+  SDKDE_ON_DEMAND class Model {
    public:
-    Model(const Sample& sample, double pilot, Options options, detail::Domain domain)
-        : sample_(domain.folded(sample)),
-          pilot_(pilot),
-          options_(std::move(options)),
-          domain_(std::move(domain)) {}
-
-    double pilot() const { return pilot_; }
+    Model(Sample sample, double pilot, Options options)
+        : sample_(std::move(sample)), pilot_(pilot), options_(std::move(options)) {
+      *options_.tolerance *=
+          std::min(1.0, pilot);  // a narrower pilot magnifies errors in the shift
+    }
 
     Eigen::MatrixXd score(const Eigen::MatrixXd& points, const Bandwidth& bandwidth) const {
       detail::require_queries(points, sample_.dimension());
-      return gradient(points, detail::Own::unrelated, bandwidth);
+      return detail::empirical_score(sample_, bandwidth.scaled(pilot_), options_, points,
+                                     SelfTerm::none);
     }
 
     Eigen::MatrixXd at_sample(const Bandwidth& bandwidth) const {
-      return gradient(sample_.points(), detail::Own::included, bandwidth);
+      return detail::empirical_score(sample_, bandwidth.scaled(pilot_), options_, sample_.points(),
+                                     SelfTerm::included);
     }
 
    private:
-    Eigen::MatrixXd gradient(const detail::Points& points, detail::Own own,
-                             const Bandwidth& bandwidth) const {
-      // A narrower pilot magnifies errors in the shift.
-      const double tolerance = *options_.tolerance * std::min(1.0, pilot_);
-      const Bandwidth pilot = bandwidth.scaled(pilot_);
-      const auto kernel = RadialKernel::of<Gaussian>(sample_.dimension());
-      const detail::Folding folding = domain_.folding(sample_, pilot, kernel, tolerance);
-      const bool folds = folding.pays_for(points.rows());
-      const detail::Imaged sources =
-          folds ? detail::Imaged{sample_} : domain_.mirrored(sample_, pilot, kernel, tolerance);
-      if (!sources.origins.empty()) own = detail::Own::unrelated;
-      const detail::KernelSum sum({sources.sample, pilot, kernel, tolerance,
-                                   folds ? folding.folds : std::vector<detail::Fold>()});
-      const detail::Job job(options_, "score");
-      Eigen::MatrixXd scores = sum({points, detail::Goal::mean_shift, own}, job).gradient;
-      job.silent().for_each_run(scores.rows(), 1 << 15, [&](Index first, Index count) {
-        pilot.colour_gradient(scores.middleRows(first, count));
-      });
-      return scores;
-    }
-
     Sample sample_;
     double pilot_;
     Options options_;
-    detail::Domain domain_;
   };
 
-  Model fit(const Sample& sample, const FitContext& context) const {
+  ScoreTraits traits() const {
+    return {
+        .is_kernel_sum = true, .is_equivariant = true, .response = {{.gain = 1, .pilot = pilot}}};
+  }
+
+  SDKDE_ON_DEMAND Model<> fit(const Sample& sample, const FitContext& context) const {
     detail::require_positive(pilot, "EmpiricalScore's `pilot`");
-    return {sample, pilot, context.options(), context.domain()};
+    return {sample, pilot, context.options()};
   }
 };
 

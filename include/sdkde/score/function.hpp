@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "../bandwidth/bandwidth.hpp"
+#include "../bandwidth.hpp"
 
 namespace sdkde {
 

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "../detail/score/shift.hpp"
+#include <utility>
+
 #include "empirical.hpp"
+#include "shift.hpp"
 
 namespace sdkde {
 
@@ -10,35 +12,31 @@ namespace sdkde {
 struct IteratedScore {
   int iterations = 2;
 
-  class Model {
-   public:
-    Model(Sample sample, int iterations, Options options, detail::Domain domain)
-        : sample_(std::move(sample)),
-          iterations_(iterations),
-          options_(std::move(options)),
-          domain_(std::move(domain)) {}
+  SDKDE_ON_DEMAND struct Model {
+    Sample sample;
+    int iterations;
+    Options options;
 
     Eigen::MatrixXd score(const Eigen::MatrixXd& points, const Bandwidth& bandwidth) const {
-      EmpiricalScore::Model previous(sample_, 1, options_, domain_);
-      for (int i = 1; i < iterations_; ++i) {
-        Eigen::MatrixXd scores =
-            i == 1 ? previous.at_sample(bandwidth) : previous.score(sample_.points(), bandwidth);
-        previous = {detail::shift(sample_, std::move(scores), bandwidth, {options_, "shift"}), 1,
-                    options_, domain_};
+      using namespace detail;
+      require_queries(points, sample.dimension());
+      Sample previous = sample;
+      for (int i = 1; i < iterations; ++i) {
+        MatrixXd scores = empirical_score(previous, bandwidth, options, sample.points(),
+                                          i == 1 ? SelfTerm::included : SelfTerm::none);
+        previous =
+            folded(displaced(sample, half_step(std::move(scores), bandwidth, options.job("shift"))),
+                   sample.support());
       }
-      return previous.score(points, bandwidth);
+      return empirical_score(previous, bandwidth, options, points, SelfTerm::none);
     }
-
-   private:
-    Sample sample_;
-    int iterations_;
-    Options options_;
-    detail::Domain domain_;
   };
 
-  Model fit(const Sample& sample, const FitContext& context) const {
+  ScoreTraits traits() const { return {.is_kernel_sum = true, .is_equivariant = true}; }
+
+  SDKDE_ON_DEMAND Model<> fit(const Sample& sample, const FitContext& context) const {
     detail::require_positive(iterations, "IteratedScore's `iterations`");
-    return {sample, iterations, context.options(), context.domain()};
+    return {sample, iterations, context.options()};
   }
 };
 

@@ -1,7 +1,7 @@
 // How good a score or a denoiser is, judged without knowing the truth.
 #pragma once
 
-#include "../sample.hpp"
+#include "../detail/statistics/quantile.hpp"
 #include "denoiser.hpp"
 
 namespace sdkde {
@@ -10,11 +10,42 @@ namespace detail {
 /// Per row, the mean of rᵀ (f(x + L r) − f(x − L r)) / 2 after `undo` has mapped the differences,
 /// over probes r with E r rᵀ = I. Up to four dimensions the probes are the axes; above, they are
 /// seeded random signs (Hutchinson, 1989).
-SDKDE_COMPILED VectorXd probe_trace(const PointMap& f, const MatrixXd& points,
-                                    const Bandwidth& step, void (Bandwidth::*undo)(Rows) const);
+SDKDE_ON_DEMAND VectorXd probe_trace(const PointMap& f, const MatrixXd& points,
+                                     const Bandwidth& step, void (Bandwidth::*undo)(Rows) const) {
+  const Index d = points.cols();
+  const Index probes = std::min<Index>(d, 4);
+  VectorXd trace = filled(points.rows(), 0);
+  for (Index p = 0; p < probes; ++p) {
+    MatrixXd probe = zeros(points.rows(), d);
+    if (probes == d) fill(column(probe, p), 1);
+    for (Index i = 0; probes < d && i < probe.size(); ++i)
+      probe.data()[i] = hashed_uniform(i * probes + p) < 0.5 ? -0.5 : 0.5;
+    const auto at = [&](double side) {
+      MatrixXd moved = probe;
+      step.colour(moved);
+      scale(moved, side);
+      add(moved, points);
+      return f(moved);
+    };
+    MatrixXd change = at(1);
+    add(change, at(-1), -1);
+    (step.*undo)(change);
+    multiply(change, probe);
+    for (Index j = 0; j < d; ++j) add(trace, column(change, j), 0.5);
+  }
+  return trace;
+}
 
 /// A step for each axis that is small beside the sample's spread.
-SDKDE_COMPILED Bandwidth difference_step(const Sample& sample);
+SDKDE_ON_DEMAND Bandwidth difference_step(const Sample& sample) {
+  VectorXd spreads(sample.dimension());
+  for (Index j = 0; j < spreads.size(); ++j) {
+    const double middle = Quantiles(sample, j).interquartile_range();
+    const double range = sample.upper()[j] - sample.lower()[j];
+    spreads[j] = middle > 0 ? middle : range > 0 ? range : 1;
+  }
+  return Bandwidth::diagonal(spreads).scaled(1e-3);
+}
 
 /// f's own divergence, if it has one.
 template <PointFunction F>
@@ -30,10 +61,9 @@ std::optional<VectorXd> exact_divergence(const F& f, const MatrixXd& points) {
 template <PointFunction F>
 std::optional<VectorXd> exact_divergence(const Denoiser<F>& f, const MatrixXd& points) {
   const std::optional<double> sigma = f.noise().in_dimension(points.cols()).isotropic_width();
-  const std::optional<VectorXd> of_score =
-      sigma ? exact_divergence(f.score(), points) : std::nullopt;
-  if (!of_score) return std::nullopt;
-  return square(*sigma) * of_score->array() + static_cast<double>(points.cols());
+  std::optional<VectorXd> of_score = sigma ? exact_divergence(f.score(), points) : std::nullopt;
+  if (of_score) scale(*of_score, square(*sigma), real(points.cols()));
+  return of_score;
 }
 
 template <PointFunction F>
@@ -56,7 +86,9 @@ double score_matching_loss(const F& score, const Sample& sample) {
   if (!divergence)
     divergence = detail::probe_trace(map, sample.points(), detail::difference_step(sample),
                                      &Bandwidth::whiten);
-  return (map(sample.points()).rowwise().squaredNorm() + 2 * *divergence).dot(sample.weights());
+  Eigen::VectorXd terms = detail::squared_norms(map(sample.points()));
+  detail::add(terms, *divergence, 2);
+  return detail::dot(terms, sample.weights());
 }
 
 /// Stein's unbiased estimate of the denoiser's squared error E|f(x) − clean|², from noisy points
@@ -70,18 +102,14 @@ double sure(const F& denoiser, const Sample& noisy, const Noise& noise) {
   const std::optional<double> sigma = spread.isotropic_width();
   std::optional<Eigen::VectorXd> trace =
       sigma ? detail::exact_divergence(denoiser, points) : std::nullopt;
-  if (trace) {
-    *trace *= detail::square(*sigma);
-  } else {
-    trace = detail::probe_trace(map, points, spread.scaled(step), &Bandwidth::whiten_gradient) /
-            (step * step);
-  }
-  return ((map(points) - points).rowwise().squaredNorm() + 2 * *trace).dot(noisy.weights()) -
-         spread.widths().squaredNorm();
+  const double unit = trace ? detail::square(*sigma) : 1 / (step * step);
+  if (!trace)
+    trace = detail::probe_trace(map, points, spread.scaled(step), &Bandwidth::whiten_gradient);
+  Eigen::MatrixXd moves = map(points);
+  detail::add(moves, points, -1);
+  Eigen::VectorXd terms = detail::squared_norms(moves);
+  detail::add(terms, *trace, 2 * unit);
+  return detail::dot(terms, noisy.weights()) - detail::dot(spread.widths(), spread.widths());
 }
 
 }  // namespace sdkde
-
-#ifndef SDKDE_SEPARATE_COMPILATION
-#include "losses.impl.hpp"
-#endif

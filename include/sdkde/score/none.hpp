@@ -1,13 +1,17 @@
 #pragma once
 
-#include "../bandwidth/bandwidth.hpp"
+#include "concept.hpp"
 
 namespace sdkde {
 
 /// ŝ = 0: nothing moves, which is the plain KDE.
 struct NoScore {
+  ScoreTraits traits() const {
+    return {.moves = false, .is_equivariant = true, .response = {{.gain = 0}}};
+  }
+
   Eigen::MatrixXd score(const Eigen::MatrixXd& points, const Bandwidth& /*bandwidth*/) const {
-    return Eigen::MatrixXd::Zero(points.rows(), points.cols());
+    return detail::zeros(points.rows(), points.cols());
   }
 };
 

@@ -1,5 +1,10 @@
 #pragma once
 
+#include <cmath>
+#include <optional>
+#include <utility>
+#include <vector>
+
 #include "../statistics/subsample.hpp"
 #include "communicator.hpp"
 #include "shard.hpp"
@@ -12,76 +17,78 @@ class Census {
   Census(const Communicator& world, const mpi::Shard& shard)
       : world_(world), support_(shard.support()) {
     world.together([&] { local_ = shard.sample(); });
-    const VectorXd rows = world.gather(local_ ? static_cast<double>(local_->size()) : 0);
-    const VectorXd columns = world.gather(local_ ? static_cast<double>(local_->dimension()) : 0);
-    const VectorXd means = world.gather(shard.log_mean_weight());
-    size_ = static_cast<Index>(rows.sum());
-    dimension_ = static_cast<Index>(columns.maxCoeff());
-    const double heaviest = means.maxCoeff();
-    if (heaviest == -infinity)
-      throw InvalidInput("no rank has a row of positive weight; at least one must");
+    shares_ = world.gather(local_ ? real(local_->size()) : 0);
+    size_ = static_cast<Index>(sum(shares_));
+    dimension_ = static_cast<Index>(largest(world.gather(local_ ? real(local_->dimension()) : 0)));
+    VectorXd means = world.gather(shard.log_mean_weight());
+    const double heaviest = largest(means);
+    if (heaviest == -infinity) refuse({"no rank has a row of positive weight; at least one must"});
     require_agreement();
 
-    shares_ =
-        rows.cwiseProduct(means.unaryExpr([&](double mean) { return std::exp(mean - heaviest); }));
-    shares_ /= shares_.sum();
+    scale(means, 1, -heaviest);
+    multiply(shares_, exponentials(std::move(means)));
+    scale(shares_, 1 / sum(shares_));
     effective_size_ =
-        1 / world.gather(local_ ? square(share()) / local_->effective_size() : 0).sum();
+        1 / sum(world.gather(local_ ? square(share()) / local_->effective_size() : 0));
     const bool is_uneven = local_ && (local_->weighted() || shard.log_mean_weight() != heaviest);
-    is_weighted_ = world.gather(is_uneven ? 1.0 : 0.0).sum() > 0;
+    is_weighted_ = sum(world.gather(is_uneven ? 1 : 0)) > 0;
   }
 
   const std::optional<Sample>& local() const { return local_; }
   Index size() const { return size_; }
   Index dimension() const { return dimension_; }
   double effective_size() const { return effective_size_; }
-
   /// This rank's, of the weight.
   double share() const { return shares_[world_.rank()]; }
+  int heaviest_rank() const { return static_cast<int>(arg_max(shares_)); }
 
   /// About `most` rows that stand for them all, the same on every rank.
   Sample pilot(Index most) const {
-    const auto quota =
-        size_ <= most ? size_ : static_cast<Index>(std::ceil(share() * static_cast<double>(most)));
-    MatrixXd own(0, dimension_ + 1);
+    const auto quota = size_ <= most ? size_ : static_cast<Index>(std::ceil(share() * real(most)));
+    MatrixXd own(0, dimension_ + 1);  // with the weights last
     if (share() > 0) {
       const Sample few = thin(*local_, quota);
       own.resize(few.size(), dimension_ + 1);
-      own << few.points(), share() * few.weights();
+      copy(few.points(), own);
+      for (Index i = 0; i < few.size(); ++i) own(i, dimension_) = share() * few.weight(i);
     }
-    const VectorXd counts = world_.gather(static_cast<double>(own.rows()));
-    MatrixXd all(static_cast<Index>(counts.sum()), dimension_ + 1);
-    Index filled = 0;
+    const VectorXd counts = world_.gather(real(own.rows()));
+    MatrixXd all(static_cast<Index>(sum(counts)), dimension_ + 1);
+    Index done = 0;
     for (int rank = 0; rank < world_.size(); ++rank) {
       MatrixXd part =
           rank == world_.rank() ? own : MatrixXd(static_cast<Index>(counts[rank]), dimension_ + 1);
-      world_.broadcast(part.data(), part.size(), rank);
-      all.middleRows(std::exchange(filled, filled + part.rows()), part.rows()) = part;
+      world_.broadcast(part, rank);
+      copy(part, Rows(all).middle_rows(done, part.rows()));
+      done += part.rows();
     }
-    return (is_weighted_ ? Sample(all.leftCols(dimension_), all.col(dimension_))
-                         : Sample(all.leftCols(dimension_)))
+    MatrixXd points = copy_of(Points(all).middle_cols(0, dimension_));
+    return (is_weighted_ ? Sample(std::move(points), to_vector(column(all, dimension_)))
+                         : Sample(std::move(points)))
         .with_support(support_);
   }
 
  private:
   void require_agreement() const {
-    MatrixXd ends = Eigen::Vector3d(-infinity, infinity, 0).replicate(1, dimension_);
-    for (Index j = 0; j < std::min(dimension_, std::ssize(support_)); ++j) {
-      const Axis& axis = support_[to_size(j)];
-      ends.col(j) << axis.lower(), axis.upper(), axis.is_periodic() ? 1 : 0;
+    std::vector<double> axes;
+    for (Index j = 0; j < dimension_; ++j) {
+      const Axis axis = j < std::ssize(support_) ? support_[to_size(j)] : Axis::real();
+      for (const double value : {axis.lower(), axis.upper(),
+                                 axis.is_periodic()      ? 1.0
+                                 : axis.is_logarithmic() ? 2.0
+                                                         : 0.0})
+        axes.push_back(value);
     }
-    MatrixXd first = ends;
-    world_.broadcast(first.data(), first.size(), 0);
+    std::vector<double> first = axes;
+    world_.broadcast(first, 0);
     world_.together([&] {
-      if (local_ && local_->dimension() != dimension_) {
-        throw InvalidInput(text("`sample` has ", local_->dimension(),
-                                " columns and another rank's has ", dimension_,
-                                "; give all the same"));
-      }
-      if (ends != first || (!support_.empty() && std::ssize(support_) != dimension_)) {
-        throw InvalidInput(
-            "`support` differs from rank 0's, or lacks an axis for each column; give all the same");
-      }
+      if (local_ && local_->dimension() != dimension_)
+        refuse({"`sample` has ", local_->dimension(), " columns and another rank's has ",
+                dimension_, "; give all the same"});
+      if (axes != first || (!support_.empty() && std::ssize(support_) != dimension_))
+        refuse(
+            {"`support` differs from rank 0's, or lacks an axis for each column; give all the "
+             "same"});
     });
   }
 

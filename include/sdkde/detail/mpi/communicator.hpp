@@ -1,14 +1,16 @@
 #pragma once
 
 #include <mpi.h>
+#include <array>
 
 #include <exception>
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "../../errors.hpp"
-#include "../base/basics.hpp"
+#include "../core/function_ref.hpp"
+#include "../core/rows.hpp"
+#include "../core/text.hpp"
 
 namespace sdkde::detail {
 
@@ -42,15 +44,19 @@ class Communicator {
   int neighbour(int steps) const { return (rank_ + steps + size_) % size_; }
 
   /// Runs local work on every rank. If it throws on any, all throw the lowest such rank's error.
-  void together(const std::function<void()>& work) const {
+  /// Calls may nest: a rank that fails outside an inner one meets the others in the outer one.
+  void together(FunctionRef<void()> work) const {
     enum Fault { none, invalid, cancelled, other };
     std::exception_ptr own;
     Fault fault = none;
     std::string message = "an exception of unknown type";
+    is_error_shared_ = false;
     try {
       work();
     } catch (const Cancelled&) {
+      own = std::current_exception();
       fault = cancelled;
+
     } catch (const std::exception& error) {
       own = std::current_exception();
       fault = dynamic_cast<const std::invalid_argument*>(&error) ? invalid : other;
@@ -59,44 +65,43 @@ class Communicator {
       own = std::current_exception();
       fault = other;
     }
+    if (own && is_error_shared_) std::rethrow_exception(own);
     int first = fault == none ? size_ : rank_;
     MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm_);
     if (first == size_) return;
 
-    Eigen::Array2i head(fault, static_cast<int>(message.size()));
+    is_error_shared_ = true;
+    std::array<int, 2> head{fault, static_cast<int>(message.size())};
     MPI_Bcast(head.data(), 2, MPI_INT, first, comm_);
     message.resize(to_size(head[1]));
     MPI_Bcast(message.data(), head[1], MPI_CHAR, first, comm_);
     if (head[0] == cancelled) throw Cancelled();
     if (message.starts_with("sdkde: ")) message.erase(0, 7);
-    if (head[0] == invalid) throw InvalidInput(text("on rank ", first, ", ", message));
+    if (head[0] == invalid) refuse({"on rank ", first, ", ", message});
     if (rank_ == first) std::rethrow_exception(own);
-    throw std::runtime_error(text("sdkde: on rank ", first, ", ", message));
+    throw std::runtime_error(text({"sdkde: on rank ", first, ", ", message}));
   }
 
-  /// A column for each rank.
-  MatrixXd gather(const VectorXd& values) const {
-    const auto count = static_cast<int>(values.size());
-    MatrixXd all(count, size_);
-    MPI_Allgather(values.data(), count, MPI_DOUBLE, all.data(), count, MPI_DOUBLE, comm_);
+  /// Each rank's value.
+  VectorXd gather(double value) const {
+    VectorXd all(size_);
+    MPI_Allgather(&value, 1, MPI_DOUBLE, all.data(), 1, MPI_DOUBLE, comm_);
     return all;
   }
 
-  VectorXd gather(double value) const { return gather(VectorXd::Constant(1, value)).transpose(); }
-
-  void broadcast(double* values, Index count, int from) const {
-    in_pieces(count, [&](Index first, int size) {
-      MPI_Bcast(values + first, size, MPI_DOUBLE, from, comm_);
+  void broadcast(Span<double> values, int from) const {
+    in_pieces(values.size(), [&](Index first, int size) {
+      MPI_Bcast(&values[first], size, MPI_DOUBLE, from, comm_);
     });
   }
 
-  void add_up(double* values, Index count) const {
-    in_pieces(count, [&](Index first, int size) {
-      MPI_Allreduce(MPI_IN_PLACE, values + first, size, MPI_DOUBLE, MPI_SUM, comm_);
+  void add_up(Span<double> values) const {
+    in_pieces(values.size(), [&](Index first, int size) {
+      MPI_Allreduce(MPI_IN_PLACE, &values[first], size, MPI_DOUBLE, MPI_SUM, comm_);
     });
   }
 
-  static void in_pieces(Index count, const std::function<void(Index, int)>& move) {
+  static void in_pieces(Index count, FunctionRef<void(Index, int)> move) {
     for (Index first = 0; first < count; first += mpi_piece)
       move(first, static_cast<int>(std::min(mpi_piece, count - first)));
   }
@@ -105,6 +110,7 @@ class Communicator {
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
+  mutable bool is_error_shared_ = false;  // every rank is throwing the same error
 };
 
 /// Matrices in flight. They must outlive it, and it waits for them when it ends.

@@ -1,26 +1,29 @@
+// Sums over every rank's sources, by passing the queries round the ranks.
 #pragma once
 
-#include "../base/job.hpp"
+#include <cmath>
+#include <functional>
+#include <utility>
+
+#include "../../engine.hpp"
 #include "communicator.hpp"
 
 namespace sdkde::detail {
 
 /// Partial sums that add across ranks: a row is log S, then ∇ log S if that is wanted.
-inline void add_partial(Rows total, const Points& part) {
+inline void add_partial(Rows total, Points part) {
   for (Index i = 0; i < total.rows(); ++i) {
-    const double top = std::max(total(i, 0), part(i, 0));
     if (part(i, 0) == -infinity) continue;
-    const double sum = top + std::log1p(std::exp(-std::abs(total(i, 0) - part(i, 0))));
-    const double share = std::exp(part(i, 0) - sum);
+    total(i, 0) = log_add(total(i, 0), part(i, 0));
+    const double share = std::exp(part(i, 0) - total(i, 0));
     for (Index j = 1; j < total.cols(); ++j)
       total(i, j) = std::lerp(total(i, j), part(i, j), share);
-    total(i, 0) = sum;
   }
 }
 
 inline MatrixXd no_partial(Index rows, Index columns) {
-  MatrixXd none = MatrixXd::Zero(rows, columns);
-  none.col(0).setConstant(-infinity);
+  MatrixXd none = zeros(rows, columns);
+  fill(column(none, 0), -infinity);
   return none;
 }
 
@@ -35,47 +38,40 @@ struct Slice {
       : first(rows * i / ring_slices), size(rows * (i + 1) / ring_slices - first) {}
 };
 
-/// A slice of the rows of the rank `step` places back. Step 0 is the rank's own.
-struct Visit {
-  const MatrixXd& visitors;
-  Index slice;
-  int step;
-  Job job;
-};
-
-/// Passes each rank's rows `steps` places round the ring. While a rank hosts one slice the next is
-/// on its way. The host gives a partial sum for each visitor, which is sent home and added to
-/// `total`.
-inline void go_round(const Communicator& world, const MatrixXd& rows, int steps,
-                     const Options& options, std::string_view stage,
-                     const std::function<MatrixXd(const Visit&)>& host, MatrixXd& total) {
-  const VectorXd counts = world.gather(static_cast<double>(rows.rows()));
+/// Passes each rank's rows to all the others. While a rank hosts one slice the next is on its way.
+/// host(visitors, between) gives a partial sum for each visitor, which is sent home and added to
+/// `total`. Its job `between` keeps the transfers moving.
+inline void go_round(const Communicator& world, Points rows, const Job& job,
+                     FunctionRef<MatrixXd(Points, const Job&)> host, Rows total) {
+  const VectorXd counts = world.gather(real(rows.rows()));
+  const int last = world.size() - 1;
   MatrixXd visitors;
   MatrixXd arriving;
   MatrixXd answer;
   MatrixXd returned;
-  for (Index slice = 0; slice < ring_slices; ++slice) {
+  for (Index slice = 0; slice < ring_slices && last > 0; ++slice) {
     const Slice own(rows.rows(), slice);
-    for (int step = 0; step <= steps; ++step) {
+    for (int step = 0; step <= last; ++step) {
       world.together([&] {
-        if (step == 0) visitors = rows.middleRows(own.first, own.size);
+        if (step == 0) visitors = copy_of(rows.middle_rows(own.first, own.size));
         const Slice next(static_cast<Index>(counts[world.neighbour(-step - 1)]), slice);
-        arriving.resize(step < steps ? next.size : 0, rows.cols());
+        arriving.resize(step < last ? next.size : 0, rows.cols());
         returned.resize(own.size, total.cols());
       });
       world.together([&] {
         Transfers passing(world);
-        if (step < steps) passing.swap(visitors, world.neighbour(1), arriving, world.neighbour(-1));
-        Options polling = options;
-        polling.progress = [&](const Progress& progress) {
+        if (step < last) passing.swap(visitors, world.neighbour(1), arriving, world.neighbour(-1));
+        const std::function<bool(const Progress&)> poll = [&](const Progress& progress) {
           passing.advance();
-          return !options.progress || options.progress(progress);
+          job.step(slice, ring_slices).step(step - 1, last).report(progress.fraction);
+          return true;
         };
-        answer = host({visitors, slice, step,
-                       Job(polling, stage).step(slice, ring_slices).step(step, steps + 1)});
+        if (step > 0) answer = host(visitors, Job(static_cast<int>(job.threads()), poll, ""));
       });
-      Transfers(world).swap(answer, world.neighbour(-step), returned, world.neighbour(step));
-      add_partial(total.middleRows(own.first, own.size), returned);
+      if (step > 0) {
+        Transfers(world).swap(answer, world.neighbour(-step), returned, world.neighbour(step));
+        add_partial(total.middle_rows(own.first, own.size), returned);
+      }
       std::swap(visitors, arriving);
     }
   }

@@ -20,9 +20,11 @@ class Shard {
   Shard(const X& points, const W& weights) {
     keep(points, [&] {
       const Eigen::VectorXd values = detail::as_vector(weights, "`weights`");
-      is_weightless_ = values.size() == detail::as_doubles(points).rows() &&
-                       values.minCoeff() >= 0 && !values.hasNaN() &&
-                       values.maxCoeff() < Sample::least_top_weight;
+      const detail::Range range = values.size() == detail::shape_of(points).rows
+                                      ? detail::range_of(values)
+                                      : detail::Range{};
+      is_weightless_ =
+          range.is_finite && range.lower >= 0 && range.upper < Sample::least_top_weight;
       is_weightless_ ? sample_.emplace(points) : sample_.emplace(points, values);
     });
   }
@@ -52,7 +54,7 @@ class Shard {
   template <PointSet X, std::invocable Make>
   void keep(const X& points, const Make& make) {
     try {
-      if (detail::as_doubles(points).rows() > 0) make();
+      if (detail::shape_of(points).rows > 0) make();
     } catch (...) {
       fault_ = std::current_exception();
     }

@@ -1,65 +1,57 @@
+// One lattice over every rank's sources.
 #pragma once
 
+#include <cmath>
 #include <optional>
 
-#include "../sum/costs.hpp"
 #include "../sum/lattice/engine.hpp"
 #include "communicator.hpp"
 
 namespace sdkde::detail {
 
-/// One patch over every rank's sources. Each rank spreads its own, and the nodes are added up.
-/// None where that would cost more than having every rank answer every query. `sources` has the
-/// same origin on all ranks, and holds a share exp(log_share) of the weight.
+/// Every rank spreads its own sources, and the nodes are added up. There is none where that would
+/// cost more than having every rank answer every query. `sources` has the same origin and bandwidth
+/// on all ranks, and stands for the mass exp(log_mass).
 inline std::optional<Patch> shared_lattice(const Communicator& world, const Sources& sources,
-                                           double log_share, Goal goal, double all_queries,
+                                           double log_mass, const Request& request,
                                            const Job& job) {
-  const Box own = bounding_box(sources);
-  const MatrixXd all = world.gather(
-      (VectorXd(7) << own.lower.matrix(), own.upper.matrix(), static_cast<double>(sources.size()))
-          .finished());
-  const Box box{all.topRows<3>().rowwise().minCoeff(), all.middleRows<3>(3).rowwise().maxCoeff()};
-  const auto count = static_cast<Index>(all.row(6).sum());
+  Box box;
+  world.together([&] { box = bounding_box(sources); });
+  for (Index j = 0; j < sources.dimension(); ++j) {
+    box.lower[j] = smallest(world.gather(box.lower[j]));
+    box.upper[j] = largest(world.gather(box.upper[j]));
+  }
+  const auto size = static_cast<Index>(sum(world.gather(real(sources.size()))));
+  const double queries = sum(world.gather(real(request.points.rows())));
+
   const auto choices = SplineLoops::choices(sources.dimension());
-  const auto scheme_of = [&](std::size_t i) {
-    return Scheme::design(choices[i].order, sources, count, goal,
+  const auto scheme_of = [&](Index i) {
+    return Scheme::design(choices[i].order, sources, size, request,
                           sources.dimension() < 3 ? 1 : 0.02);
   };
   const auto region_of = [&](const Scheme& scheme) {
-    return Region(box.widened(scheme.margin(goal)), box, scheme);
+    return Region(box.widened(scheme.margin), box, scheme, sources.dimension());
   };
-
-  const Costs costs(sources, goal);
-  double least = costs.patch(scheme_of(0), 0, 1, all_queries);
+  const Costs costs(sources, request.goal);
+  double least = patch_cost(costs, scheme_of(0), 0, 1, queries);
   double chosen = -1;
-  for (std::size_t i = 0; i < choices.size(); ++i) {
-    const double nodes = region_of(scheme_of(i)).extents(scheme_of(i), sources.dimension()).prod();
-    const double cost = costs.patch(scheme_of(i), nodes, 1, all_queries / world.size());
-    if (nodes > LatticeEngine::node_budget(sources) || cost >= least) continue;
+  for (Index i = 0; i < std::ssize(choices); ++i) {
+    const double nodes = region_of(scheme_of(i)).nodes();
+    const double cost = patch_cost(costs, scheme_of(i), nodes, 1, queries / world.size());
+    if (!(nodes <= node_budget(sources) && cost < least)) continue;
     least = cost;
-    chosen = static_cast<double>(i);
+    chosen = real(i);
   }
-  world.broadcast(&chosen, 1, 0);
+  world.broadcast({&chosen, 1}, 0);  // costs depend on a rank's own rows
   if (chosen < 0) return std::nullopt;
 
-  // A rank that fails before its nodes are added must still meet the others.
-  const auto i = static_cast<std::size_t>(chosen);
+  const auto i = static_cast<Index>(chosen);
   std::optional<Patch> patch;
-  bool has_met = false;
-  try {
-    patch.emplace(sources, region_of(scheme_of(i)), scheme_of(i), choices[i], job.silent(),
-                  [&](Eigen::Map<ArrayXd> nodes) {
-                    has_met = true;
-                    world.together([] {});
-                    nodes *= std::exp(log_share);
-                    world.add_up(nodes.data(), nodes.size());
-                    has_met = false;
-                  });
-  } catch (...) {
-    if (has_met) throw;
-    world.together([] { throw; });
-  }
-  world.together([] {});
+  world.together(
+      [&] { patch.emplace(sources, region_of(scheme_of(i)), scheme_of(i), choices[i], job); });
+  scale(patch->nodes(), std::exp(log_mass));
+  world.add_up(patch->nodes());
+  patch->filter(job);
   return patch;
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <optional>
+#include <cmath>
+#include <vector>
 
 #include "../../sample.hpp"
-#include "../base/value_sort.hpp"
+#include "../core/sort.hpp"
 
 namespace sdkde::detail {
 
@@ -19,18 +21,14 @@ class Quantiles {
 
   /// A subsample brackets the answer, so that few values need sorting (Floyd and Rivest, 1975).
   double operator()(double p) const {
-    const double n = sample_.effective_size();
     const double greatest = sample_.upper()[column_];
-    if (few_.values.size() == sample_.size())
-      return mean_from(few_, (n - 1) * p).value_or(greatest);
-    const double total = sample_.weighted() ? few_.weights.sum() : picks;
+    if (few_.values.size() == sample_.size()) return mean_from(few_, (n() - 1) * p, greatest);
+    const double total = sample_.weighted() ? sum(few_.weights) : picks;
     const double spread =
-        (2 + 3.5 * std::sqrt(p * (1 - p) * picks * static_cast<double>(sample_.size()) / n)) /
-        picks;
-    if (const auto found = within(mean_from(few_, total * (p - spread)).value_or(-infinity),
-                                  mean_from(few_, total * (p + spread)).value_or(infinity), p))
-      return *found;
-    return within(-infinity, infinity, p).value_or(greatest);
+        (2 + 3.5 * std::sqrt(p * (1 - p) * picks * real(sample_.size()) / n())) / picks;
+    const double found = within(mean_from(few_, total * (p - spread), -infinity),
+                                mean_from(few_, total * (p + spread), infinity), p, infinity);
+    return found < infinity ? found : within(-infinity, infinity, p, greatest);
   }
 
   double interquartile_range() const { return (*this)(0.75) - (*this)(0.25); }
@@ -38,11 +36,14 @@ class Quantiles {
  private:
   static constexpr Index picks = 4096;
 
-  /// The mean value over the cumulative weights [from, from + 1], if those are all here.
-  static std::optional<double> mean_from(const SortedValues& sorted, double from) {
+  double n() const { return sample_.weighted() ? sample_.effective_size() : real(sample_.size()); }
+
+  /// The mean value over the cumulative weights [from, from + 1], or `otherwise` if some are
+  /// missing.
+  static double mean_from(const SortedValues& sorted, double from, double otherwise) {
     constexpr double rounding = 1e-7;
-    if (from < -rounding) return std::nullopt;
-    std::optional<double> first;
+    if (from < -rounding) return otherwise;
+    Index first = -1;
     double excess = 0;
     double total = 0;
     for (Index i = 0; i < sorted.values.size(); ++i) {
@@ -50,43 +51,40 @@ class Quantiles {
       const double overlap = std::min(total + weight, from + 1) - std::max(total, from);
       total += weight;
       if (overlap > std::min(rounding, weight / 2)) {
-        if (!first) first = sorted.values[i];
-        excess += overlap * (sorted.values[i] - *first);
+        if (first < 0) first = i;
+        excess += overlap * (sorted.values[i] - sorted.values[first]);
       }
-      if (first && total >= from + 1 - rounding) return *first + excess;
+      if (first >= 0 && total >= from + 1 - rounding) return sorted.values[first] + excess;
     }
-    return std::nullopt;
+    return otherwise;
   }
 
-  SortedValues sorted(const VectorXi& rows) const {
-    VectorXd weights(sample_.weighted() ? rows.size() : 0);
-    for (Index i = 0; i < weights.size(); ++i)
-      weights[i] = sample_.effective_size() * sample_.weight(rows[i]);
-    return SortedValues(take_rows(sample_.points().col(column_), rows).col(0), weights);
+  SortedValues sorted(RowList rows) const {
+    VectorXd weights = take(sample_.unequal_weights(), sample_.weighted() ? rows : RowList());
+    scale(weights, n());
+    return SortedValues(take(sample_.column(column_), rows), weights);
   }
 
-  /// The quantile, if it lies between these values.
-  std::optional<double> within(double lower, double upper, double p) const {
-    const double* const x = sample_.points().col(column_).data();
-    const Index size = sample_.size();
+  /// The quantile if it lies between these values, and else `otherwise`.
+  double within(double lower, double upper, double p, double otherwise) const {
+    const Values x = sample_.column(column_);
     std::vector<int> inside;
     Index count_below = 0;
     std::array<int, 1024> kept{};
-    for (Index first = 0; first < size; first += std::ssize(kept)) {  // without branches
+    for (Index first = 0; first < x.size(); first += std::ssize(kept)) {  // without branches
       std::size_t count = 0;
-      for (Index i = first, end = std::min(size, first + std::ssize(kept)); i < end; ++i) {
+      for (Index i = first, end = std::min(x.size(), first + std::ssize(kept)); i < end; ++i) {
         const bool is_below = x[i] < lower;
         count_below += is_below ? 1 : 0;
         kept[count] = static_cast<int>(i);
         count += static_cast<std::size_t>((x[i] <= upper) != is_below);
       }
-      inside.insert(inside.end(), kept.data(), kept.data() + count);
+      for (std::size_t k = 0; k < count; ++k) inside.push_back(kept[k]);
     }
-    const double n = sample_.effective_size();
-    double below = sample_.weighted() ? 0 : static_cast<double>(count_below);
-    for (Index i = 0; sample_.weighted() && i < size; ++i)
-      below += static_cast<double>(x[i] < lower) * n * sample_.weight(i);
-    return mean_from(sorted(as_rows(inside)), (n - 1) * p - below);
+    double below = sample_.weighted() ? 0 : real(count_below);
+    for (Index i = 0; sample_.weighted() && i < x.size(); ++i)
+      below += static_cast<double>(x[i] < lower) * n() * sample_.weight(i);
+    return mean_from(sorted(inside), (n() - 1) * p - below, otherwise);
   }
 
   const Sample& sample_;

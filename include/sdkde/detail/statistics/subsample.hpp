@@ -1,55 +1,76 @@
 #pragma once
 
+#include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "../../sample.hpp"
 
 namespace sdkde::detail {
 
+/// The sample's support, and its dependence, on other rows that were drawn from it. Two sources of
+/// variance add: that of the whole sample, and that of drawing these rows.
+inline Sample drawn_from(const Sample& whole, const Sample& rows) {
+  const Values weights = whole.unequal_weights();
+  const double dependence =
+      1 / whole.effective_size() - (whole.weighted() ? dot(weights, weights) : whole.weight(0));
+  const Sample bounded = rows.with_support(whole.support());
+  return dependence * whole.effective_size() < 1e-9
+             ? bounded
+             : bounded.with_effective_size(1 / (1 / rows.effective_size() + dependence));
+}
+
 /// The given rows, with their weights.
-inline Sample subsample(const Sample& sample, const VectorXi& rows) {
+inline Sample subsample(const Sample& sample, RowList rows) {
   MatrixXd points = take_rows(sample.points(), rows);
-  if (!sample.weighted()) return points;
-  VectorXd weights(rows.size());
-  for (Index i = 0; i < rows.size(); ++i) weights[i] = sample.weight(rows[i]);
-  if (const double largest = weights.maxCoeff(); largest > 0) weights /= largest;
-  return {points, weights};
+  if (!sample.weighted()) return drawn_from(sample, std::move(points));
+  VectorXd weights = take(sample.unequal_weights(), rows);
+  const double top = largest(weights);
+  for (double& weight : Span<double>(weights)) weight = top > 0 ? weight / top : 1;
+  return drawn_from(sample, {std::move(points), std::move(weights)});
 }
 
-/// A 1-D sample with the rows of each cell of this width merged at their mean, where that leaves
-/// far fewer.
-inline Sample condense(const Sample& sample, double width) {
-  const double cells = (sample.upper()[0] - sample.lower()[0]) / width + 2;
-  if (sample.dimension() > 1 || 8 * cells > static_cast<double>(sample.size())) return sample;
-  const double lower = sample.lower()[0];
-  Eigen::Array2Xd sums = Eigen::Array2Xd::Zero(2, static_cast<Index>(cells));
-  for (Index i = 0; i < sample.size(); ++i) {
-    const double offset = sample.points()(i) - lower;
-    sums.col(static_cast<Index>(offset * (1 / width))) +=
-        sample.weight(i) * Eigen::Array2d(1, offset);
-  }
-  return {(lower + sums.row(1) / sums.row(0).max(1e-300)).transpose(), sums.row(0)};
-}
+/// Some rows of a sample, and where they stand in it.
+struct Thinned {
+  Sample sample;
+  VectorXi rows;
+};
 
-/// At most `most` rows that stand for the sample, none of them weightless. With weights this is
-/// systematic resampling, so the heavy rows are all kept.
-inline Sample thin(const Sample& sample, Index most) {
+/// About `most` rows at most that stand for the sample, none of them weightless. Heavy rows are all
+/// kept. The light ones are resampled in strata of equal weight, at a hashed place in each, so that
+/// no periodic order of the rows can alias with the choice.
+inline Thinned thinned(const Sample& sample, Index most) {
   if (!sample.weighted()) {
-    return sample.size() <= most ? sample : subsample(sample, some_rows(sample.size(), most));
+    VectorXi rows = some_rows(sample.size(), most);
+    return {sample.size() <= most ? sample : subsample(sample, rows), std::move(rows)};
   }
-  const double step = sample.size() <= most ? 0 : 1 / static_cast<double>(most);
+  const double step = sample.size() <= most ? 0 : 1 / real(most);
   std::vector<int> rows;
   std::vector<double> weights;
-  double pending = step / 2;
+  double light = 0;  // the light rows' weight so far, in strata
+  Index stratum = 0;
   for (int i = 0; i < sample.size(); ++i) {
     const double weight = sample.weight(i);
-    if (weight < step) pending += weight;
-    if (weight == 0 || (weight < step && pending < step)) continue;
-    if (weight < step) pending -= step;
+    if (weight == 0) continue;
+    if (weight < step) {
+      light += weight / step;
+      if (light < real(stratum) + hashed_uniform(stratum)) continue;
+      ++stratum;
+    }
     rows.push_back(i);
     weights.push_back(std::max(weight, step));
   }
-  return {take_rows(sample.points(), as_rows(rows)), weights};
+  return {drawn_from(sample, {take_rows(sample.points(), rows), to_vector(weights)}),
+          to_rows(rows)};
+}
+
+inline Sample thin(const Sample& sample, Index most) {
+  return sample.size() <= most && !sample.weighted() ? sample : thinned(sample, most).sample;
+}
+
+/// One column, with its weights and its axis.
+inline Sample column_of(const Sample& sample, Index j) {
+  return sample.moved_to(copy_of(as_column(sample.column(j)))).with_support({sample.axis(j)});
 }
 
 }  // namespace sdkde::detail

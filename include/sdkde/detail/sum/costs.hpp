@@ -1,18 +1,59 @@
-// What the engines' steps cost, in nanoseconds on one AVX2 core. Only their ratios matter;
-// benchmarks/engines.cpp shows how well they predict.
+// What the engines' steps cost, in nanoseconds on one AVX2 core. The figures were fitted to
+// benchmarks/engines.cpp, which shows how well they predict. Only their ratios matter.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "../core/small.hpp"
 #include "direct/tile.hpp"
-#include "lattice/scheme.hpp"
 
 namespace sdkde::detail {
+
+/// How closely the sources lie, from pairs of points of a subsample.
+struct Crowding {
+  static constexpr Index most_dimensions = 3;
+
+  std::vector<Vector3> points;  ///< the subsample, in bandwidths
+  double sight;                 ///< how far the direct engine looks, in bandwidths
+  double neighbours = 0;        ///< how many sources a query sees
+  double peak = 0;              ///< about the largest value of a Gaussian sum
+
+  explicit Crowding(const Sources& sources)
+      : sight(std::min(sources.kernel.reach(), std::sqrt(2 * (6 - std::log(sources.tolerance))))) {
+    const VectorXi rows =
+        some_rows(sources.size(), std::clamp<Index>(sources.size() / 32, 64, 2048));
+    const MatrixXd z = sources.whitened(sources.sample.points(), rows);
+    points.resize(to_size(z.rows()));
+    for (Index i = 0; i < z.rows(); ++i) {
+      for (Index j = 0; j < z.cols(); ++j) points[to_size(i)][j] = z(i, j);
+    }
+
+    const double n = real(sources.size());
+    const Index probes = std::min<Index>(rows.size() / 4 + 1, 24);
+    const Index others = std::min<Index>(rows.size(), sources.dimension() == 1 ? 128 : 1024);
+    for (Index p = 0; p < probes; ++p) {
+      const Index probe = stratified(p, probes, rows.size());
+      double sum = 0;
+      for (Index i = 0; i < others; ++i) {
+        const Index other = i * rows.size() / others;
+        const Vector3 offset = points[to_size(other)] - points[to_size(probe)];
+        const double r2 = offset.dot(offset);
+        neighbours += other != probe && r2 < square(sight) ? n / real(probes * others) : 0;
+        if (r2 < 12) sum += sources.sample.weight(rows[other]) * std::exp(-r2 / 2);
+      }
+      peak = std::max(peak, std::min(1.0, 1.5 * sum * n / real(others)));
+    }
+  }
+};
 
 class Costs {
  public:
   Costs(const Sources& sources, Goal goal)
-      : n_(static_cast<double>(sources.size())),
-        d_(static_cast<double>(sources.dimension())),
-        tile_(0.6 * static_cast<double>(Tile::capacity(sources.dimension()))),
+      : n_(real(sources.size())),
+        d_(real(sources.dimension())),
+        tile_(0.6 * real(Tile::capacity(sources.dimension()))),
         gradient_(wants_gradient(goal)),
         pair_((0.6 + (gradient_ ? 0.2 : 0.07) * d_) * arithmetic(sources)) {}
 
@@ -25,10 +66,14 @@ class Costs {
     return 150 + pair_ * std::min(met, n_);
   }
 
-  /// A patch of so many nodes, which holds a share of the sources and of the m queries.
-  double patch(const Scheme& scheme, double nodes, double share, double m) const {
-    const double taps = 2 * static_cast<double>(scheme.half_width());
-    const double point = 0.15 * std::pow(scheme.order, d_) + 0.3 * d_ * scheme.order;
+  double direct(double queries, double neighbours) const {
+    return tree() + queries * direct_query(neighbours);
+  }
+
+  /// A lattice of so many nodes, filter taps and spline order, which holds a share of the sources
+  /// and of the m queries.
+  double lattice(double nodes, double taps, int order, double share, double m) const {
+    const double point = 0.15 * std::pow(order, d_) + 0.3 * d_ * order;
     return 1e4 + 50 * taps + nodes * (3 + d_ * (1 + 0.07 * taps)) + (n_ + m) * d_ +
            share * (n_ * point + m * (point * (gradient_ ? 1.3 : 1) + 5));
   }

@@ -9,24 +9,33 @@ namespace sdkde::detail {
 /// A k-d tree over some of the sources, whitened. Only coincident ones overfill a leaf.
 class Branch {
  public:
-  Branch(const Sources& sources, const Eigen::Ref<const VectorXi>& rows, Index begin,
-         Index capacity)
+  Branch(const Sources& sources, RowList rows, Index begin, Index capacity)
       : order_(all_rows(rows.size())), capacity_(capacity) {
     root.begin = begin;
     root.size = rows.size();
     VectorXi spare(rows.size());
     grow(root, sources.whitened(sources.sample.points(), rows), spare.data());
-    for (int& row : order_) row = rows[row];
+    for (int& row : Span<int>(order_)) row = rows[row];
   }
 
   Node root;
 
   /// The sample's rows, leaf by leaf.
-  const VectorXi& order() const { return order_; }
+  RowList order() const { return order_; }
 
  private:
   static constexpr Index picks = 32;
-  using Keys = Eigen::Array<double, picks, 1>;
+  /// The coordinates of a few of a node's points along one axis.
+  struct Keys : Small<picks> {
+    Keys(const Node& node, Points z, Index axis) {
+      for (Index i = 0; i < picks; ++i)
+        values[i] = z(node.rows[stratified(i, picks, node.size)], axis);
+    }
+    double mean() const {
+      return values[0] + sum_over(picks, [&](Index i) { return values[i] - values[0]; }) / picks;
+    }
+    void sort() { std::sort(values, values + picks); }
+  };
 
   void grow(Node& node, const MatrixXd& z, int* spare) {
     int* const rows = order_.data() + (node.begin - root.begin);
@@ -34,7 +43,7 @@ class Branch {
     std::optional<Cut> cut = node.size > capacity_ ? balanced_cut(node, z) : std::nullopt;
     if (!cut) {
       node.bounds = Bounds(z.cols());
-      node.bounds.include(z, {rows, to_size(node.size)});
+      node.bounds.include(z, {rows, node.size});
       cut = node.size > capacity_ ? tie_cut(node, z) : stray_cut(node, z);
     }
     if (!cut) return;
@@ -53,24 +62,19 @@ class Branch {
   /// From a few of the node's points: the axis of most variance, cut where the two sides differ
   /// most (Otsu, 1979), which parts clusters. A cut in the outer eighths is the last resort.
   static std::optional<Cut> balanced_cut(const Node& node, const MatrixXd& z) {
-    Eigen::Array<int, picks, 1> rows;
-    for (Index i = 0; i < picks; ++i) rows[i] = node.rows[stratified(i, picks, node.size)];
     Cut cut;
-    Keys keys = Keys::Zero();
     double widest = 0;
     for (Index j = 0; j < z.cols(); ++j) {
-      Keys column;
-      for (Index i = 0; i < picks; ++i) column[i] = z(rows[i], j);
-      const Keys offsets = column - column[0];
-      if (const double spread = (offsets - offsets.mean()).square().sum(); spread > widest) {
-        widest = spread;
-        keys = column;
-        cut.axis = j;
-      }
+      const Keys keys(node, z, j);
+      const double mean = keys.mean();
+      const double spread = sum_over(picks, [&](Index i) { return square(keys[i] - mean); });
+      if (spread > widest) cut.axis = j;
+      widest = std::max(widest, spread);
     }
     if (widest == 0) return std::nullopt;
 
-    std::sort(keys.data(), keys.data() + picks);
+    Keys keys(node, z, cut.axis);
+    keys.sort();
     const double mean = keys.mean();
     double excess = 0;
     std::pair best{false, -1.0};
@@ -100,14 +104,16 @@ class Branch {
   /// digits.
   static std::optional<Cut> stray_cut(const Node& node, const MatrixXd& z) {
     Index axis = 0;
-    const double side = (node.bounds.upper - node.bounds.lower).maxCoeff(&axis);
+    for (Index j = 1; j < z.cols(); ++j)
+      axis = node.bounds.side(j) > node.bounds.side(axis) ? j : axis;
+    const double side = node.bounds.side(axis);
     if (node.size < picks || side < 256) return std::nullopt;
-    Keys keys;
-    for (Index i = 0; i < picks; ++i) keys[i] = z(node.rows[stratified(i, picks, node.size)], axis);
-    std::sort(keys.data(), keys.data() + picks);
+    Keys keys(node, z, axis);
+    keys.sort();
+    const auto width = [&](Index from) { return keys[from + picks / 4] - keys[from]; };
     Index first = 0;
-    const double margin =
-        64 * (1 + (keys.tail<picks - 8>() - keys.head<picks - 8>()).minCoeff(&first));
+    for (Index i = 1; i + picks / 4 < picks; ++i) first = width(i) < width(first) ? i : first;
+    const double margin = 64 * (1 + width(first));
     if (side < 4 * margin) return std::nullopt;
     const bool is_above = node.bounds.upper[axis] - keys[first] > side / 2;
     const double pivot = is_above ? keys[first] + margin : keys[first] - margin;

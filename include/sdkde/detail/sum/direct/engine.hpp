@@ -1,56 +1,84 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "../costs.hpp"
 #include "symmetric.hpp"
 
 namespace sdkde::detail {
 
-/// Sums term by term, tile by tile, skipping what the tolerance allows. It serves every request.
-class DirectEngine {
+/// Sums term by term, tile by tile, skipping what the tolerance allows. It is exact: it answers
+/// every row that is still open, and leaves self terms out itself.
+template <class Summer>
+class DirectEngine final : public Engine {
  public:
-  DirectEngine(const Sources& sources, const Job& job) : sources_(sources), tree_(sources, job) {}
+  explicit DirectEngine(const Sources& sources) : sources_(sources) {}
 
-  /// Answers the given rows of the request.
-  void sum(const Request& request, const VectorXi& rows, const Job& job, Sums& sums) const {
-    const VectorXi places = request.own == Own::unrelated
-                                ? sorted_by_leaf(request.points, rows, job)
-                                : tree_.positions_of(rows, job.part(0, 0));
-    const Probe probe = try_some(request, places);
-    if (symmetry_pays(request, places.size(), probe)) {
-      return SymmetricPass(sources_, tree_, request, probe.in_float).run(job, sums);
+  bool applies(const Request& /*request*/) const override { return true; }
+
+  double cost(const Request& request) const override {
+    const double neighbours = sources_.dimension() > Crowding::most_dimensions
+                                  ? real(sources_.size())
+                                  : crowding_.get([&] { return Crowding(sources_); }).neighbours;
+    return Costs(sources_, request.goal).direct(real(request.points.rows()), neighbours);
+  }
+
+  void evaluate(const Request& request, const Job& job, Sums& sums) const override {
+    const Tree& tree = this->tree(job.part(0, 0.02));
+    const Job setup = job.part(0.02, 0.02);
+    VectorXi rows = open_rows(sums);
+    const VectorXi positions =
+        request.self == SelfTerm::none ? VectorXi() : tree.positions(request, rows, setup);
+    rows = sorted_by_leaf(tree, request, positions, rows, setup);
+
+    bool in_float = float_is_likely();
+    if constexpr (Summer::is_gaussian) {
+      const Probe probe = try_some(tree, request, positions, rows);
+      in_float = probe.in_float;
+      // The symmetric pass saves a third of the arithmetic, but tests every source against every
+      // tile.
+      if (request.self == SelfTerm::included && rows.size() == sources_.size() &&
+          probe.share > 0.5) {
+        SymmetricPass<Summer> pass(sources_, tree, request, positions, in_float);
+        if (pass.is_safe()) return pass.run(job.part(0.02, 1), sums);
+      }
     }
     // Enough queries to share each tile, and enough tasks to share among the threads.
-    const Index step =
-        std::clamp<Index>(round_up(places.size() / (4 * Index{job.threads()}), 24), 24, 192);
-    job.for_each_run(places.size(), step, [&](Index first, Index count) {
-      Walker walker(sources_, tree_, request, count);
-      const std::span<Query> queries = walker.open({places.data() + first, to_size(count)});
+    const Index step = std::clamp<Index>(round_up(rows.size() / (4 * job.threads()), 24), 24, 192);
+    job.part(0.02, 1).for_each_run(rows.size(), step, [&](Index first, Index count) {
+      Walker<Summer> walker(sources_, tree, request, positions, count);
+      const Span<Query> queries = walker.open({&rows[first], count});
       const Queries listed = walker.list(queries);
-      walker.sum(listed, probe.in_float);
+      walker.sum(listed, in_float);
       walker.settle(listed);
       walker.write(queries, sums);
     });
   }
 
-  /// log S at one point. After `fill_tiles` it makes no allocation in up to 256 dimensions.
-  double log_sum_at(const Points& point) const {
-    const Request request{point, Goal::log_sum};
-    Walker walker(sources_, tree_, request, 1);
+  bool prepare_for_points(const Job& job) const override {
+    const Tree& tree = this->tree(job);
+    job.for_each_run(sources_.size(), 8192, [&](Index first, Index count) {
+      for (Index position = first; position < first + count;) {
+        const Node& leaf = tree.leaf_at(position);
+        const Tile& tile = tree.tile(leaf);
+        if (float_is_likely()) tile.terms<float>();
+        position = leaf.begin + leaf.size;
+      }
+    });
+    return true;
+  }
+
+  std::optional<double> log_sum_at(Points point, double log_floor) const override {
+    const Request request{.points = point, .log_floors = {&log_floor, 1}};
+    Walker<Summer> walker(sources_, tree(Job()), request, {}, 1);
     const int row = 0;
     Query* query = walker.open({&row, 1}).data();
     walker.sum({&query, 1}, float_is_likely());
     walker.settle({&query, 1});
     return walker.log_sum(*query);
-  }
-
-  void fill_tiles(const Job& job) const {
-    job.for_each_run(sources_.size(), 8192, [&](Index first, Index count) {
-      for (Index position = first; position < first + count;) {
-        const Node& leaf = tree_.leaf_at(position);
-        const Tile& tile = tree_.tile(leaf);
-        if (float_is_likely() && sources_.kernel.is_gaussian()) tile.terms<float>();
-        position = leaf.begin + leaf.size;
-      }
-    });
   }
 
  private:
@@ -59,54 +87,61 @@ class DirectEngine {
     double share;  // of the sources that a query meets
   };
 
-  bool float_is_likely() const { return sources_.tolerance >= 1e-5; }
+  const Tree& tree(const Job& job) const {
+    return tree_.get([&] { return Tree(sources_, job); });
+  }
 
-  /// Float is twice as fast, so it pays if fewer than half the queries must be summed again.
-  Probe try_some(const Request& request, const VectorXi& places) const {
+  bool float_is_likely() const { return Summer::is_gaussian && sources_.tolerance >= 1e-5; }
+
+  static VectorXi open_rows(const Sums& sums) {
+    std::vector<int> open;
+    const auto begin = sums.answered.begin();
+    const auto end = sums.answered.end();
+    for (auto at = begin; (at = std::find(at, end, 0)) != end; ++at)
+      open.push_back(static_cast<int>(at - begin));
+    return to_rows(open);
+  }
+
+  /// Float is twice as fast, so it pays if few queries must be summed again in double.
+  Probe try_some(const Tree& tree, const Request& request, RowList positions, RowList rows) const {
     constexpr Index picks = 12;
-    if (places.size() < 32 * picks || !sources_.kernel.is_gaussian()) return {float_is_likely(), 0};
+    if (rows.size() < 32 * picks) return {float_is_likely(), 0};
     std::array<int, picks> some{};
-    for (Index i = 0; i < picks; ++i)
-      some[to_size(i)] = places[stratified(i, picks, places.size())];
-    Walker walker(sources_, tree_, request, picks);
+    for (Index i = 0; i < picks; ++i) some[to_size(i)] = rows[stratified(i, picks, rows.size())];
+    Walker<Summer> walker(sources_, tree, request, positions, picks);
     const Queries queries = walker.list(walker.open(some));
     const bool tries_float = sources_.tolerance >= 1e-7;
     walker.sum(queries, tries_float);
     const Queries doubtful =
-        Walker::select(queries, [&](Query& q) { return !walker.budget().vouches_for(q); });
-    return {tries_float && std::ssize(doubtful) <= picks / 4,
-            static_cast<double>(walker.pairs()) / static_cast<double>(picks * sources_.size())};
-  }
-
-  /// The symmetric pass saves a third of the arithmetic, but tests every source against every tile.
-  bool symmetry_pays(const Request& request, Index count, const Probe& probe) const {
-    if (request.own != Own::included || count != sources_.size() ||
-        probe.share <= (sources_.divide > 0 ? 0.25 : 0.5) ||
-        !SymmetricPass::suits(sources_.sample, probe.in_float))
-      return false;
-    const std::vector<const Node*> leaves = tree_.leaves();
-    return std::all_of(leaves.begin(), leaves.end(), [&](const Node* leaf) {
-      return leaf->size <= Tile::capacity(sources_.dimension());
-    });
+        select(queries, [&](Query& q) { return !walker.budget().vouches_for(q); });
+    return {tries_float && doubtful.size() <= picks / 4,
+            real(walker.pairs()) / real(picks * sources_.size())};
   }
 
   /// Neighbours in space become neighbours in the list, and so share their tiles.
-  VectorXi sorted_by_leaf(const Points& points, const VectorXi& rows, const Job& job) const {
-    const Index grain = Tile::capacity(points.cols()) / 8;
+  VectorXi sorted_by_leaf(const Tree& tree, const Request& request, RowList positions, RowList rows,
+                          const Job& job) const {
+    const Index grain = Tile::capacity(sources_.dimension()) / 8;
     VectorXi keys(rows.size());
-    job.part(0, 0).for_each_run(rows.size(), 1024, [&](Index first, Index count) {
-      const MatrixXd z = sources_.whitened(points, rows.segment(first, count));
+    job.for_each_run(rows.size(), 1024, [&](Index first, Index count) {
+      MatrixXd z;
       for (Index i = 0; i < count; ++i) {
-        keys[first + i] = static_cast<int>(tree_.leaf_of(&z(i, 0), count).begin / grain);
+        const Index source = request.own_source(rows[first + i]);
+        if (source < 0 && z.size() == 0)
+          z = sources_.whitened(request.points, rows.segment(first, count));
+        const Node& leaf =
+            source < 0 ? tree.leaf_of(&z(i, 0), count) : tree.leaf_at(positions[source]);
+        keys[first + i] = static_cast<int>(leaf.begin / grain);
       }
     });
     VectorXi sorted = sort_by_key(keys, sources_.size() / grain + 1).rows;
-    for (int& place : sorted) place = rows[place];
+    for (int& place : Span<int>(sorted)) place = rows[place];
     return sorted;
   }
 
   const Sources& sources_;
-  Tree tree_;
+  Lazy<Tree> tree_;
+  Lazy<Crowding> crowding_;
 };
 
 }  // namespace sdkde::detail

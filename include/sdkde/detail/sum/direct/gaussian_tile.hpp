@@ -1,7 +1,6 @@
 #pragma once
 
-#include "../../simd/exponential.hpp"
-#include "../../simd/products.hpp"
+#include "../../core/simd/products.hpp"
 #include "query.hpp"
 
 namespace sdkde::detail {
@@ -27,6 +26,8 @@ class GaussianTile {
     block_ = arena.take<T>(rows * Tile::stride_for(Tile::capacity(d_))).data();
     offsets_ = arena.take<T>(rows * (d_ + 1) + 4).data();
     moments_ = arena.take<T>(rows * d_).data();
+    tops_ = arena.take<T>(2 * rows).data();
+    sums_ = tops_ + rows;
   }
 
   /// The relative error of a term, for a query at this distance from the tile's origin. Partial
@@ -37,25 +38,23 @@ class GaussianTile {
   }
 
   void add(const Tile& tile, Queries queries) {
-    for (std::size_t i = 0; i < queries.size(); i += batch) {
-      add_batch(tile, queries.subspan(i, std::min<std::size_t>(batch, queries.size() - i)),
-                infinity);
+    for (Index i = 0; i < queries.size(); i += batch) {
+      add_batch(tile, queries.segment(i, std::min(batch, queries.size() - i)), infinity);
     }
   }
 
   /// Also adds the queries' own terms to `members`, the tile's sources in its order. The kernel is
   /// symmetric, so each exponential serves twice.
-  void add_mutually(const Tile& tile, Queries queries, std::span<Query> members,
-                    double members_cutoff) {
+  void add_mutually(const Tile& tile, Queries queries, Span<Query> members, double members_cutoff) {
     if (!reflected_)
       reflected_ = arena_.take<T>((d_ + 1) * Tile::stride_for(Tile::capacity(d_))).data();
-    double worst = -1;  // of the doubts, once there is something to collect
-    for (std::size_t i = 0; i < queries.size(); i += batch) {
-      const Queries some = queries.subspan(i, std::min<std::size_t>(batch, queries.size() - i));
+    double worst = -1;  // of the terms' errors, once there is something to collect
+    for (Index i = 0; i < queries.size(); i += batch) {
+      const Queries some = queries.segment(i, std::min(batch, queries.size() - i));
       const Index rows = add_batch(tile, some, members_cutoff);
       if (rows == 0) continue;
       reflect(tile, rows, worst >= 0);
-      for (Index r = 0; r < rows; ++r) worst = std::max(worst, doubt(*kept_[to_size(r)]));
+      for (Index r = 0; r < rows; ++r) worst = std::max(worst, term_error(*kept_[to_size(r)]));
     }
     if (worst >= 0) collect(tile, members, worst);
   }
@@ -69,7 +68,7 @@ class GaussianTile {
     if (rows == 0) return 0;
 
     exponentiate_rows<T>(isa_, budget_.tolerance(),
-                         {block_, tops_.data(), sums_.data(), stride, rows, tile.size()});
+                         {block_, tops_, sums_, stride, rows, tile.size()});
     if (!queries[0]->gradient.empty()) {
       dispatch(isa_,
                DotProducts<T>{block_, tile.terms<T>(), moments_, stride, rows, d_, tile.size()});
@@ -79,7 +78,7 @@ class GaussianTile {
       const double factor = query.admit(tops_[r] - query.distance2 / 2);
       const double sum = factor * sums_[r];
       query.sum += sum;
-      query.doubt += square(sum * doubt(query));
+      query.variance += square(sum * term_error(query));
       const T* moment = moments_ + r * d_;
       const T* offset = offsets_ + r * (d_ + 1);
       for (double& component : query.gradient) component += factor * *moment++ - sum * *offset++;
@@ -89,33 +88,32 @@ class GaussianTile {
   }
 
   void exponents(const Tile& tile, Queries queries) {
-    const Index rows = std::ssize(queries);
+    const Index rows = queries.size();
     for (Index r = 0; r < rows; ++r) {
-      const double* z = queries[to_size(r)]->z;
+      const double* z = queries[r]->z;
       const double* origin = tile.origin().data();
       T* to = offsets_ + r * (d_ + 1);
       for (Index j = 0; j < d_; j += 4) {  // what overruns this row is overwritten
-        const Quad offset = Quad::Map(z + j) - Quad::Map(origin + j);
         SDKDE_UNROLL
-        for (Index k = 0; k < 4; ++k) to[j + k] = static_cast<T>(offset[k]);
+        for (Index k = j; k < j + 4; ++k) to[k] = static_cast<T>(z[k] - origin[k]);
       }
       offsets_[r * (d_ + 1) + d_] = 1;
     }
     dispatch(isa_, Product<T>{offsets_, d_ + 1, 1, tile.terms<T>(), block_, tile.stride(), rows,
                               d_ + 1, tile.size()});
     for (Index r = 0; r < rows; ++r) {
-      const Query& query = *queries[to_size(r)];
+      const Query& query = *queries[r];
       if (query.owns_term_of(tile))
         block_[r * tile.stride() + query.own_slot] = static_cast<T>(Tile::absent);
     }
-    dispatch(isa_, RowMaxima<T>{block_, tops_.data(), tile.stride(), rows, tile.size()});
+    dispatch(isa_, RowMaxima<T>{block_, tops_, tile.stride(), rows, tile.size()});
   }
 
   /// In high dimensions boxes prune little, but most rows still prove negligible here.
   Index drop_negligible(const Tile& tile, Queries queries, double members_cutoff) {
     Index kept = 0;
-    for (Index r = 0; r < std::ssize(queries); ++r) {
-      Query* query = queries[to_size(r)];
+    for (Index r = 0; r < queries.size(); ++r) {
+      Query* query = queries[r];
       const double top = tops_[r] - query->distance2 / 2;
       if (tops_[r] < Tile::absent / 2 || top < std::min(query->cutoff, members_cutoff)) continue;
       if (kept < r) {
@@ -133,30 +131,30 @@ class GaussianTile {
     for (Index r = 0; r < rows; ++r) {
       const Query& query = *kept_[to_size(r)];
       const double unit = query.own_weight * std::exp(tops_[r] - query.distance2 / 2);
-      Eigen::Map<Eigen::VectorX<T>>(offsets_ + r * (d_ + 1), d_ + 1) *= static_cast<T>(unit);
+      for (T& offset : Span<T>(offsets_ + r * (d_ + 1), d_ + 1)) offset *= static_cast<T>(unit);
     }
     dispatch(isa_, Product<T>{offsets_, 1, d_ + 1, block_, reflected_, tile.stride(), d_ + 1, rows,
                               tile.size(), accumulate});
   }
 
-  void collect(const Tile& tile, std::span<Query> members, double relative_doubt) const {
+  void collect(const Tile& tile, Span<Query> members, double relative_error) const {
     const Index stride = tile.stride();
     for (Index slot = 0; slot < tile.size(); ++slot) {
-      Query& member = members[to_size(slot)];
+      Query& member = members[slot];
       const double factor = member.admit(0) / member.own_weight;
       const double sum = factor * reflected_[d_ * stride + slot];
       member.sum += sum;
-      member.doubt += square(sum * relative_doubt);
+      member.variance += square(sum * relative_error);
       const T* moment = reflected_ + slot;
       const T* offset = tile.terms<T>() + slot;
-      for (Index j = 0; j < std::ssize(member.gradient); ++j) {
-        member.gradient[to_size(j)] += factor * moment[j * stride] - sum * offset[j * stride];
+      for (Index j = 0; j < member.gradient.size(); ++j) {
+        member.gradient[j] += factor * moment[j * stride] - sum * offset[j * stride];
       }
     }
   }
 
   /// Double is checked before it is used, and float after.
-  static double doubt(const Query& query) { return sizeof(T) == 4 ? query.float_error : 0; }
+  static double term_error(const Query& query) { return sizeof(T) == 4 ? query.float_error : 0; }
 
   const ErrorBudget& budget_;
   Arena& arena_;
@@ -167,8 +165,8 @@ class GaussianTile {
   T* offsets_;              // batch × (d + 1): (q, 1)
   T* moments_;              // batch × d
   T* reflected_ = nullptr;  // (d + 1) × tile
-  Eigen::Array<T, batch, 1> tops_;
-  Eigen::Array<T, batch, 1> sums_;
+  T* tops_;                 // batch: each row's largest exponent
+  T* sums_;                 // batch
   std::array<Query*, batch> kept_;
 };
 

@@ -1,86 +1,98 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "query.hpp"
 
 namespace sdkde::detail {
 
-/// Adds a tile's terms to one query by Eigen array code: any kernel, any compiler, and distances
-/// taken from differences, which do not cancel.
+/// Adds a tile's terms to one query, for any kernel and any goal. Distances are taken from
+/// differences, which do not cancel.
 class GeneralTile {
  public:
-  GeneralTile(const Sources& sources, const Points& points, Arena& arena)
+  GeneralTile(const Sources& sources, Points points, Arena& arena)
       : sources_(sources),
         points_(points),
         distances_(arena.take<double>(Tile::capacity(points.cols())).data()),
-        terms_(arena.take<double>(Tile::capacity(points.cols())).data()) {}
+        terms_(arena.take<double>(Tile::capacity(points.cols())).data()),
+        place_(arena.take<double>(points.cols())) {}
 
   void add(const Tile& tile, Query& query) {
-    add(tile, query, [&](Index j) { return tile.offsets(j) - (query.z[j] - tile.origin()[j]); });
+    for (Index j = 0; j < place_.size(); ++j) place_[j] = query.z[j] - tile.origin()[j];
+    add(tile, query, tile.offsets());
   }
 
   /// The same far from the origin, where whitening has cost too many digits: subtract first.
   void add_from_raw(const Tile& tile, Query& query) {
     MatrixXd offsets = take_rows(sources_.sample.points(), tile.rows());
-    for (Index j = 0; j < offsets.cols(); ++j) offsets.col(j).array() -= points_(query.row, j);
+    translate(offsets, row_of(points_, query.row), -1);
     sources_.bandwidth.whiten(offsets);
-    add(tile, query, [&](Index j) { return offsets.col(j).array(); });
+    fill(place_, 0);
+    add(tile, query, offsets);
   }
 
  private:
-  using Values = RadialKernel::Values;
+  /// The sources are the rows of z, and the query is at `place_`.
+  void add(const Tile& tile, Query& query, Points z) {
+    const Span<double> distances(distances_, tile.size());
+    const Span<double> terms(terms_, tile.size());
+    fill(distances, 0);
+    for (Index j = 0; j < z.cols(); ++j) {
+      const double from = place_[j];
+      SDKDE_VECTORISE
+      for (Index i = 0; i < z.rows(); ++i) distances[i] += square(z(i, j) - from);
+    }
+    for (Index i = 0; i < z.rows(); ++i) terms[i] = distances[i] = std::sqrt(distances[i]);
 
-  /// offsets(j) is source − query along axis j.
-  template <std::invocable<Index> Offsets>
-  void add(const Tile& tile, Query& query, const Offsets& offsets) {
-    const Index d = points_.cols();
-    Values distances(distances_, tile.size());
-    Values terms(terms_, tile.size());
-    distances = offsets(0).square();
-    for (Index j = 1; j < d; ++j) distances += offsets(j).square();
-    distances = distances.sqrt();
-
-    const double log_unit = weigh(tile, query, distances, terms);
-    if (log_unit == -infinity) return;
+    const double log_unit = weigh(tile, query, terms);
+    if (!(log_unit > -infinity)) return;
     const double factor = query.admit(log_unit);
-    query.sum += factor * terms.sum();
+    query.sum += factor * sum(terms);
     if (query.gradient.empty()) return;
 
     if (!sources_.kernel.is_gaussian()) pull(tile, query, distances, terms);
-    for (Index j = 0; j < d; ++j) query.gradient[to_size(j)] += factor * (terms * offsets(j)).sum();
+    for (Index j = 0; j < z.cols(); ++j) {
+      query.gradient[j] += factor * sum_over(z.rows(), [&, from = place_[j]](Index i) {
+                             return terms[i] * (z(i, j) - from);
+                           });
+    }
   }
 
-  /// Sets terms to w k(r), and returns the logarithm of their unit.
-  double weigh(const Tile& tile, const Query& query, const Values& distances, Values& terms) const {
-    terms = distances;
+  /// Turns distances into w k(r), and returns the logarithm of their unit.
+  double weigh(const Tile& tile, const Query& query, Span<double> terms) const {
     sources_.kernel.evaluate(terms);
     if (sources_.kernel.is_compact()) {
       apply_weights(tile, query, terms);
       return 0;
     }
-    terms += tile.log_weights();
+    detail::add(terms, tile.log_weights());
     if (query.owns_term_of(tile)) terms[query.own_slot] += std::log(others_share(tile, query));
-    const double top = terms.maxCoeff();
-    // Eigen's exp does not return 0 for very negative arguments, hence the clamp and the mask.
-    constexpr double least = -600;
-    terms = (terms - top).max(least).exp();
+    const double top = range_of(terms).upper;
+    if (!(top > -infinity)) return top;
+    std::fill(terms.end(), terms_ + round_up(terms.size(), padding<double>), -infinity);
+    double unused = 0;
+    exponentiate_rows<double>(sources_.isa, 0, {terms_, &top, &unused, 0, 1, terms.size()});
+    // The vector exponential stops at e⁻⁶⁰⁰, which a heavy factor could make count.
     for (double& term : terms) term = term > 1e-260 ? term : 0;
     return top;
   }
 
   /// Turns terms into −w k′(r) / r.
-  void pull(const Tile& tile, const Query& query, Values& distances, Values& terms) const {
+  void pull(const Tile& tile, const Query& query, Span<double> distances,
+            Span<double> terms) const {
     if (sources_.kernel.is_compact()) {
-      terms.setOnes();
+      fill(terms, 1);
       apply_weights(tile, query, terms);
     }
     for (Index i = 0; i < terms.size(); ++i)
       terms[i] = distances[i] > 0 ? -terms[i] / distances[i] : 0;
     sources_.kernel.differentiate(distances);
-    terms *= distances;
+    multiply(terms, distances);
   }
 
-  static void apply_weights(const Tile& tile, const Query& query, Values& terms) {
-    terms *= tile.weights();
+  static void apply_weights(const Tile& tile, const Query& query, Span<double> terms) {
+    multiply(terms, tile.weights());
     if (query.owns_term_of(tile)) terms[query.own_slot] *= others_share(tile, query);
   }
 
@@ -91,9 +103,10 @@ class GeneralTile {
   }
 
   const Sources& sources_;
-  const Points& points_;
+  Points points_;
   double* distances_;
   double* terms_;
+  Span<double> place_;
 };
 
 }  // namespace sdkde::detail

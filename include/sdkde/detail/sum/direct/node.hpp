@@ -2,8 +2,8 @@
 
 #include <array>
 #include <memory>
-#include <span>
 
+#include "../../core/small.hpp"
 #include "tile.hpp"
 
 namespace sdkde::detail {
@@ -16,7 +16,7 @@ struct Cut {
   /// Moves the first child's rows to the front and counts them. It is stable, so that reads of z
   /// move forwards through memory.
   Index partition(const MatrixXd& z, int* rows, Index size, int* spare) const {
-    const double* const key = z.col(axis).data();
+    const double* const key = column(z, axis).data();
     Index kept = 0;
     for (Index i = 0; i < size; ++i) {
       const int row = rows[i];
@@ -35,18 +35,22 @@ struct Bounds {
 
   Bounds() = default;
   /// Of no point.
-  explicit Bounds(Index dimension) : lower(VectorXd::Zero(round_up(dimension, 4))), upper(lower) {
-    lower.head(dimension).fill(infinity);
-    upper.head(dimension).fill(-infinity);
+  explicit Bounds(Index dimension)
+      : lower(filled(padded_dimension(dimension), 0)), upper(filled(lower.size(), 0)) {
+    fill({lower.data(), dimension}, infinity);
+    fill({upper.data(), dimension}, -infinity);
   }
 
   static Bounds all_space(Index dimension) {
     Bounds bounds(dimension);
-    bounds.lower.swap(bounds.upper);
-    return bounds;
+    return {std::move(bounds.upper), std::move(bounds.lower)};
   }
 
-  void include(const MatrixXd& z, std::span<const int> rows) {
+  Bounds(VectorXd least, VectorXd most) : lower(std::move(least)), upper(std::move(most)) {}
+
+  double side(Index axis) const { return upper[axis] - lower[axis]; }
+
+  void include(Points z, RowList rows) {
     for (Index j = 0; j < z.cols(); ++j) {
       double least = lower[j];
       double most = upper[j];
@@ -60,16 +64,15 @@ struct Bounds {
   }
 
   void include(const Bounds& other) {
-    lower = lower.cwiseMin(other.lower);
-    upper = upper.cwiseMax(other.upper);
+    for (Index j = 0; j < lower.size(); ++j) {
+      lower[j] = std::min(lower[j], other.lower[j]);
+      upper[j] = std::max(upper[j], other.upper[j]);
+    }
   }
 
   /// The squared distance from a padded point.
   double gap2(const double* z) const {
-    return sum_of_squares(lower.size(), [&](Index j) -> Quad {
-      const Quad point = Quad::Map(z + j);
-      return point.max(Quad::Map(lower.data() + j)).min(Quad::Map(upper.data() + j)) - point;
-    });
+    return squared_distance(z, lower.data(), upper.data(), lower.size());
   }
 };
 
@@ -80,7 +83,7 @@ struct Node {
   Cut cut;
   std::unique_ptr<std::array<Node, 2>> children;
   const int* rows = nullptr;  ///< a leaf's, in the sample
-  Lazy<std::unique_ptr<Tile>> tile;
+  Lazy<Tile> tile;
   Index bucket = -1;  ///< see `Tree`
 
   const Node& child(bool second) const { return (*children)[second ? 1 : 0]; }

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <bit>
-#include <span>
 
-#include "../../simd/exponential.hpp"
+#include "../../core/simd/exponential.hpp"
 #include "tile.hpp"
 
 namespace sdkde::detail {
@@ -15,13 +14,13 @@ inline double log_below(double x) {
 
 /// One query's running sums, in units of exp(log_unit) so that they neither vanish nor overflow.
 struct Query {
-  Index row;                   // in the request
-  double* z;                   // whitened, and padded
-  std::span<double> gradient;  // of the sum; empty unless wanted
+  Index row;              // in the request
+  double* z;              // whitened, and padded
+  Span<double> gradient;  // of the sum; empty unless wanted
   double log_unit;
   double sum;
-  double doubt;  // squared, of what rounding to float has added to `sum`; tiles round independently
-  double cutoff;  // terms whose logarithm is below this cannot matter
+  double variance;  // that rounding to float has added to `sum`; tiles round independently
+  double cutoff;    // terms whose logarithm is below this cannot matter
   const Tile* home;
   Index own_slot;  // of its own term in `home`, which tiles leave out; −1 if there is none
   double own_weight;
@@ -35,7 +34,7 @@ struct Query {
     const double shrink = std::exp(log_unit - log_size);
     log_unit = log_size;
     sum *= shrink;
-    doubt *= shrink * shrink;
+    variance *= shrink * shrink;
     for (double& component : gradient) component *= shrink;
     return 1;
   }
@@ -43,17 +42,29 @@ struct Query {
   bool owns_term_of(const Tile& tile) const { return own_slot >= 0 && home == &tile; }
 };
 
-using Queries = std::span<Query*>;
+using Queries = Span<Query*>;
+
+/// Moves the queries that pass to the front, in order, and returns them.
+template <std::predicate<Query&> Test>
+Queries select(Queries queries, const Test& passes) {
+  Index count = 0;
+  for (Index i = 0; i < queries.size(); ++i) {
+    const bool passed = passes(*queries[i]);
+    std::swap(queries[i], queries[passed ? count : i]);
+    count += passed ? 1 : 0;
+  }
+  return queries.segment(0, count);
+}
 
 /// How the tolerance is shared out among the direct engine's errors.
 class ErrorBudget {
  public:
   ErrorBudget(const Sources& sources, const Request& request)
       : goal_(request.goal),
-        is_divided_(sources.divide > 0),
+
         tolerance_(sources.tolerance),
         log_count_(std::log(static_cast<double>(sources.size()))),
-        log_share_(std::log(tolerance_ / (goal_ == Goal::mean_shift ? 2 : 8) / request.parts)) {}
+        log_share_(std::log(tolerance_ / (goal_ == Goal::mean_shift ? 2 : 8) / request.shares)) {}
 
   double tolerance() const { return tolerance_; }
   double log_count() const { return log_count_; }
@@ -75,9 +86,8 @@ class ErrorBudget {
   /// Whether what was summed in float stayed within the rest of the tolerance. Relative errors of
   /// δ in the terms move their mean by about δ at most.
   bool vouches_for(const Query& query) const {
-    if (query.doubt == 0) return true;
-    const double own = is_divided_ ? query.own_weight * std::exp(-query.log_unit) : 0;
-    const double error = std::sqrt(query.doubt) / (query.sum + own) + 2 * rough_exp_error;
+    if (query.variance == 0) return true;
+    const double error = std::sqrt(query.variance) / query.sum + 2 * rough_exp_error;
     if (goal_ == Goal::mean_shift) return error <= 12 * tolerance_;
     const double depth = log_count_ - query.log_unit - std::log(query.sum);
     return error <= 0.7 * tolerance_ * (goal_ == Goal::sum ? 1 : 1 + depth);
@@ -85,7 +95,7 @@ class ErrorBudget {
 
  private:
   Goal goal_;
-  bool is_divided_;
+
   double tolerance_;
   double log_count_;
   double log_share_;

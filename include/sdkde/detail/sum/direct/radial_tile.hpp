@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../../simd/radial.hpp"
+#include "../../core/simd/radial.hpp"
 #include "query.hpp"
 
 namespace sdkde::detail {
@@ -22,14 +22,16 @@ class RadialTile {
     const Index rows = std::min(batch, most_queries);
     block_ = arena.take<double>(rows * Tile::stride_for(Tile::capacity(d_))).data();
     offsets_ = arena.take<double>(rows * d_).data();
+    tops_ = arena.take<double>(2 * rows).data();
+    sums_ = tops_ + rows;
   }
 
   void add(const Tile& tile, Queries queries) {
-    for (std::size_t i = 0; i < queries.size(); i += batch) {
-      const Queries some = queries.subspan(i, std::min<std::size_t>(batch, queries.size() - i));
+    for (Index i = 0; i < queries.size(); i += batch) {
+      const Queries some = queries.segment(i, std::min(batch, queries.size() - i));
       measure(tile, some);
-      sources_.kernel.is_compact() ? sum_polynomial(tile, std::ssize(some))
-                                   : sum_exponential(tile, std::ssize(some));
+      sources_.kernel.is_compact() ? sum_polynomial(tile, some.size())
+                                   : sum_exponential(tile, some.size());
       for (Index r = 0; Query * query : some) {
         if (sums_[r] > 0 && tops_[r] > Tile::absent / 2) {
           const double factor = query->admit(tops_[r]);
@@ -48,9 +50,8 @@ class RadialTile {
     for (double* to = offsets_; const Query* query : queries) {
       for (Index j = 0; j < d_; ++j) *to++ = query->z[j] - tile.origin()[j];
     }
-    dispatch<32>(sources_.isa,
-                 SquaredDistances{offsets_, tile.terms<double>(), block_, tile.stride(),
-                                  std::ssize(queries), d_, tile.size()});
+    dispatch<32>(sources_.isa, SquaredDistances{offsets_, tile.terms<double>(), block_,
+                                                tile.stride(), queries.size(), d_, tile.size()});
     for (double* row = block_; const Query* query : queries) {
       if (query->owns_term_of(tile)) row[query->own_slot] = square(Tile::absent);
       row += tile.stride();
@@ -62,19 +63,19 @@ class RadialTile {
   }
 
   void sum_polynomial(const Tile& tile, Index rows) {
-    tops_.setZero();
+    std::fill_n(tops_, rows, 0.0);
     dispatch<32>(sources_.isa,
                  PolynomialSums{profile_, 1 / square(sources_.kernel.reach()), block_,
-                                weights_of(tile), sums_.data(), tile.stride(), rows, tile.size()});
+                                weights_of(tile), sums_, tile.stride(), rows, tile.size()});
   }
 
   void sum_exponential(const Tile& tile, Index rows) {
     const Index stride = tile.stride();
     dispatch<32>(sources_.isa, DecayExponents{sources_.kernel.decay(), block_, weights_of(tile),
                                               stride, rows, tile.size()});
-    dispatch(sources_.isa, RowMaxima<double>{block_, tops_.data(), stride, rows, tile.size()});
+    dispatch(sources_.isa, RowMaxima<double>{block_, tops_, stride, rows, tile.size()});
     exponentiate_rows<double>(sources_.isa, budget_.tolerance(),
-                              {block_, tops_.data(), sums_.data(), stride, rows, tile.size()});
+                              {block_, tops_, sums_, stride, rows, tile.size()});
   }
 
   const Sources& sources_;
@@ -83,8 +84,8 @@ class RadialTile {
   EdgeProfile profile_;
   double* block_;    // batch × tile
   double* offsets_;  // batch × d
-  Eigen::Array<double, batch, 1> tops_;
-  Eigen::Array<double, batch, 1> sums_;
+  double* tops_;     // batch: each row's largest exponent
+  double* sums_;     // batch
 };
 
 }  // namespace sdkde::detail

@@ -1,20 +1,36 @@
 #pragma once
 
-#include "../../base/lazy.hpp"
-#include "../../simd/memory.hpp"
-#include "../request.hpp"
+#include "../../../engine.hpp"
+#include "../../core/lazy.hpp"
 
 namespace sdkde::detail {
 
-/// Points that meet tiles are padded with zeros to a whole number of these.
-using Quad = Eigen::Array4d;
+/// Points that meet tiles and boxes are padded with zeros to a multiple of four coordinates.
+constexpr Index padded_dimension(Index dimension) { return round_up(dimension, 4); }
 
-/// Σ f(j)² over j = 0, 4, 8, ... below `size`.
-template <std::invocable<Index> F>
-SDKDE_INLINE double sum_of_squares(Index size, const F& f) {
-  Quad sum = f(0).square();
-  for (Index j = 4; j < size; j += 4) sum += f(j).square();
-  return sum.sum();
+/// From a padded point to the nearest point of a box.
+SDKDE_INLINE double squared_distance(const double* z, const double* lower, const double* upper,
+                                     Index size) {
+  Baseline::Vector sums[2] = {};  // NOLINT(modernize-avoid-c-arrays): see simd/products.hpp
+  for (Index first = 0; first < size; first += 2 * Baseline::lanes) {
+    SDKDE_UNROLL
+    for (Index v = 0; v < 2; ++v) {
+      const Index j = first + v * Baseline::lanes;
+      Baseline::Vector point;
+      Baseline::Vector nearest;
+      Baseline::load(point, z + j);
+      Baseline::load(nearest, lower + j);
+      if (lower != upper) {
+        Baseline::Vector most;
+        Baseline::load(most, upper + j);
+        nearest = nearest > point ? nearest : point;
+        nearest = nearest < most ? nearest : most;
+      }
+      sums[v] += (nearest - point) * (nearest - point);
+    }
+  }
+  sums[0] += sums[1];
+  return Baseline::fold(sums[0]);
 }
 
 /// A few hundred nearby sources, laid out for vector loops. Coordinates are relative to the
@@ -33,41 +49,36 @@ class Tile {
   static constexpr Index stride_for(Index size) { return round_up(size, padding<float>) + 16; }
 
   /// Sources that all coincide become one, of their total weight.
-  Tile(const Sources& sources, const Eigen::Ref<const VectorXi>& rows, bool coincident)
-      : rows_(rows.head(coincident ? 1 : rows.size())),
-        weights_(ArrayXd::Zero(size())),
+  Tile(const Sources& sources, RowList rows, bool coincident)
+      : rows_(rows.segment(0, coincident ? 1 : rows.size())),
+        weights_(filled(size(), 0)),
+        log_weights_(size()),
         dimension_(sources.dimension()),
-        origin_(VectorXd::Zero(round_up(dimension_, 4))),
+        origin_(filled(padded_dimension(dimension_), 0)),
         doubles_(stride() * (dimension_ + 1)),
         coincident_(coincident) {
-    const Sample& sample = sources.sample;
-    for (Index i = 0; i < rows.size(); ++i) {
-      weights_[coincident ? 0 : i] += relative_weight(sample, rows[i]);
-    }
-    log_weights_ = weights_;
-    for (double& value : log_weights_) {
-      value = value == 1 ? 0 : std::log(value);
-      if (value > -infinity) log_weight_size_ = std::max(log_weight_size_, std::abs(value));
+    for (Index i = 0; i < rows.size(); ++i)
+      weights_[coincident ? 0 : i] += relative_weight(sources.sample, rows[i]);
+    for (Index i = 0; i < size(); ++i) {
+      log_weights_[i] = weights_[i] == 1 ? 0 : std::log(weights_[i]);
+      if (weights_[i] > 0) log_weight_size_ = std::max(log_weight_size_, std::abs(log_weights_[i]));
     }
 
-    const MatrixXd z = sources.whitened(sample.points(), rows_);
-    Eigen::Map<Eigen::ArrayXXd> terms(doubles_.data(), stride(), z.cols() + 1);
-    terms.setZero();
-    ArrayXd norms = ArrayXd::Zero(size());
-    for (Index j = 0; j < z.cols(); ++j) {
-      origin_[j] = z.col(j).mean();
-      terms.col(j).head(size()) = z.col(j).array() - origin_[j];
-      norms += offsets(j).square();
-    }
-    if (sources.kernel.is_compact()) {
-      terms.col(z.cols()).head(size()) = weights_;
-    } else {
-      const double share = sources.kernel.is_gaussian() ? 0.5 : 0;
-      terms.col(z.cols()).setConstant(absent);
-      terms.col(z.cols()).head(size()) = (log_weights_ - share * norms).max(absent);
-    }
-    radius_ = std::sqrt(norms.maxCoeff());
-    blur_ = sources.blur * (origin_.norm() + radius_);
+    fill({doubles_.data(), stride() * (dimension_ + 1)}, 0);
+    const Rows z(doubles_.data(), size(), dimension_, stride());
+    copy(sources.whitened(sources.sample.points(), rows_), z);
+    for (Index j = 0; j < dimension_; ++j) origin_[j] = sum(z.col(j)) / real(size());
+    translate(z, origin_, -1);
+    const VectorXd norms = squared_norms(z);
+
+    const Span<double> last(doubles_.data() + dimension_ * stride(), stride());
+    const bool is_compact = sources.kernel.is_compact();
+    const double share = sources.kernel.is_gaussian() ? 0.5 : 0;
+    fill(last, is_compact ? 0 : absent);
+    for (Index i = 0; i < size(); ++i)
+      last[i] = is_compact ? weights_[i] : std::max(log_weights_[i] - share * norms[i], absent);
+    radius_ = std::sqrt(largest(norms));
+    rounding_ = sources.rounding * (std::sqrt(dot(origin_, origin_)) + radius_);
   }
 
   /// The direct engine scales weights to a mean of 1.
@@ -78,28 +89,25 @@ class Tile {
   Index size() const { return rows_.size(); }
   Index stride() const { return stride_for(size()); }
   bool coincident() const { return coincident_; }
-  const VectorXi& rows() const { return rows_; }
-  const ArrayXd& weights() const { return weights_; }
-  const ArrayXd& log_weights() const { return log_weights_; }
-  const VectorXd& origin() const { return origin_; }
+  RowList rows() const { return rows_; }
+  Values weights() const { return weights_; }
+  Values log_weights() const { return log_weights_; }
+  Values origin() const { return origin_; }
   double radius() const { return radius_; }
 
   /// The squared distance from a padded point to the origin.
   double distance2(const double* z) const {
-    return sum_of_squares(origin_.size(), [&](Index j) -> Quad {
-      return Quad::Map(z + j) - Quad::Map(origin_.data() + j);
-    });
+    return squared_distance(z, origin_.data(), origin_.data(), origin_.size());
   }
 
   /// The largest finite |log weight|.
   double log_weight_size() const { return log_weight_size_; }
 
   /// How far rounding may have moved these sources in whitening them.
-  double blur() const { return blur_; }
+  double rounding() const { return rounding_; }
 
-  Eigen::Map<const ArrayXd> offsets(Index axis) const {
-    return {doubles_.data() + axis * stride(), size()};
-  }
+  /// The sources, from the origin.
+  Points offsets() const { return {doubles_.data(), size(), dimension_, stride()}; }
 
   /// d + 1 padded rows: the offsets s along each axis, then the weight w for a compact kernel,
   /// log w − |s|² / 2 for the Gaussian, and log w for any other.
@@ -121,9 +129,9 @@ class Tile {
     return floats;
   }
 
-  VectorXi rows_;
-  ArrayXd weights_;
-  ArrayXd log_weights_;
+  RowList rows_;
+  VectorXd weights_;
+  VectorXd log_weights_;
   Index dimension_;
   VectorXd origin_;
   AlignedArray<double> doubles_;
@@ -131,7 +139,7 @@ class Tile {
   bool coincident_;
   double radius_ = 0;
   double log_weight_size_ = 0;
-  double blur_ = 0;
+  double rounding_ = 0;
 };
 
 }  // namespace sdkde::detail

@@ -1,40 +1,50 @@
 #pragma once
 
-#include "../../support/images.hpp"
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
 #include "../direct/query.hpp"
+#include "../images.hpp"
 #include "factor.hpp"
 
 namespace sdkde::detail {
 
 /// Gaussian sums over sources that repeat along several axes. With k such axes a source has 3ᵏ
-/// images or more, but their terms are a product of k short sums. Every source meets every query.
-class FoldedEngine {
+/// images or more, but their terms are a product of k short sums. Every source meets every query,
+/// which lies within the support. It is exact.
+class FoldedEngine final : public Engine {
  public:
   explicit FoldedEngine(const Sources& sources)
       : sources_(sources),
         d_(sources.dimension()),
-        axes_(to_size(d_), Axis::real()),
         widths_(sources.bandwidth.widths()),
         reach_(sources.kernel.reach_among(d_, sources.tolerance / 8)),
-        terms_(MatrixXd::Zero(run * (d_ + 1), divide_up(sources.size(), run))) {
-    for (const Fold& fold : sources.folds) {
-      axes_[to_size(fold.column)] = fold.axis;
+        terms_(zeros(run * (d_ + 1), divide_up(sources.size(), run))) {
+    for (Index j = 0; j < d_; ++j)
       most_images_ +=
-          6 + 2 * static_cast<Index>(reach_ * widths_[fold.column] / fold.axis.length());
-    }
+          7 + 2 * static_cast<Index>(reach_ * widths_[j] / sources.sample.axis(j).length());
     for (Index first = 0; first < sources.size(); first += run) {
       const Index count = std::min(run, sources.size() - first);
-      Eigen::Map<MatrixXd> block(terms_.col(first / run).data(), run, d_ + 1);
-      block.topLeftCorner(count, d_) = sources.sample.points().middleRows(first, count);
-      sources.whiten(block.topLeftCorner(count, d_));
+      const Rows block(&terms_(0, first / run), count, d_, run);
+      copy(Points(sources.sample.points()).middle_rows(first, count), block);
+      sources.whiten(block);
       for (Index i = 0; i < run; ++i)
         block(i, d_) = i < count ? std::log(sources.sample.weight(first + i)) : -infinity;
     }
   }
 
-  void sum(const Request& request, const Job& job, Sums& sums) const {
+  bool applies(const Request& /*request*/) const override { return true; }
+
+  double cost(const Request& request) const override {
+    return real(request.points.rows()) * real(sources_.size()) * real(most_images_);
+  }
+
+  void evaluate(const Request& request, const Job& job, Sums& sums) const override {
     job.for_each_run(request.points.rows(), 4, [&](Index first, Index count) {
       for (Index row = first; row < first + count; ++row) {
+        if (std::exchange(sums.answered[to_size(row)], 1) == 1) continue;
         Arena arena;
         const Query query = answer(request, row, arena);
         if (sums.log_sum.size() > 0) sums.log_sum[row] = query.log_unit + std::log(query.sum);
@@ -44,82 +54,84 @@ class FoldedEngine {
     });
   }
 
-  double log_sum_at(const Points& point) const {
+  bool prepare_for_points(const Job& /*job*/) const override { return true; }
+
+  std::optional<double> log_sum_at(Points point, double /*log_floor*/) const override {
     Arena arena;
-    const Query query = answer({point, Goal::log_sum}, 0, arena);
+    const Query query = answer({point}, 0, arena);
     return query.log_unit + std::log(query.sum);
   }
 
  private:
   static constexpr Index run = 128;
-  using Run = Eigen::Array<double, run, 1>;
-  using Images = std::span<const Image>;
+  using AxisImages = Span<const Image>;
 
   /// For each axis, the query and then its images. An image of the query is as far from a source
   /// as the matching image of that source is from the query.
-  std::span<Images> images_of(const Points& points, Index row, Arena& arena) const {
-    Eigen::Map<MatrixXd> z(arena.take<double>(d_).data(), 1, d_);
-    for (Index j = 0; j < d_; ++j) z(j) = axes_[to_size(j)].fold(points(row, j));
-    sources_.whiten(z);
-    const std::span<Images> all = arena.take<Images>(d_);
-    Image* next = arena.take<Image>(d_ + most_images_).data();
+  Span<AxisImages> images_of(Points points, Index row, Arena& arena) const {
+    const Span<double> z = arena.take<double>(d_);
+    copy(points.middle_rows(row, 1), as_row(z));
+    sources_.whiten(as_row(z));
+    const Span<AxisImages> all = arena.take<AxisImages>(d_);
+    Image* next = arena.take<Image>(most_images_).data();
     for (Index j = 0; j < d_; ++j) {
-      const Axis& axis = axes_[to_size(j)];
-      const double x = axis.fold(points(row, j));
       const Image* const first = next;
-      const double direction = is_folded_over(axis, points(row, j)) ? -1 : 1;
-      *next++ = {z(j), direction};
-      for_each_image(axis, x, reach_ * widths_[j], [&](double image, bool is_reversed) {
-        *next++ = {(image - sources_.origin[j]) / widths_[j], is_reversed ? -direction : direction};
-      });
-      all[to_size(j)] = {first, to_size(next - first)};
+      *next++ = {z[j], 1};
+      for_each_image(sources_.sample.axis(j), points(row, j), reach_ * widths_[j],
+                     [&](double place, double direction) {
+                       *next++ = {(place - sources_.origin[j]) / widths_[j], direction};
+                     });
+      all[j] = {first, next - first};
     }
     return all;
   }
 
-  Query answer(const Request& request, Index row, Arena& arena) const {
-    const std::span<Images> images = images_of(request.points, row, arena);
+  SDKDE_ON_DEMAND Query answer(const Request& request, Index row, Arena& arena) const {
+    const Span<AxisImages> images = images_of(request.points, row, arena);
+    const Index left_out = request.self == SelfTerm::left_out ? request.own_source(row) : -1;
     Query query{};
     query.log_unit = -infinity;
     query.gradient = arena.take<double>(wants_gradient(request.goal) ? d_ : 0);
-    std::fill(query.gradient.begin(), query.gradient.end(), 0.0);
+    fill(query.gradient, 0);
     double* const pulls = query.gradient.empty() ? nullptr : arena.take<double>(run * d_).data();
+    const Span<double> terms = arena.take<double>(run);
+    const Span<double> products = arena.take<double>(run);
+
     for (Index first = 0; first < sources_.size(); first += run) {
-      const double* const block = terms_.col(first / run).data();
-      Run terms = Run::Map(block + d_ * run);
-      Run products = Run::Ones();
-      if (request.own == Own::left_out && row / run == first / run) terms[row - first] = -infinity;
+      const Index count = std::min(run, sources_.size() - first);
+      const double* const block = column(terms_, first / run).data();
+      std::copy_n(block + d_ * run, run, terms.data());
+      fill(products, 1);
+      if (left_out >= first && left_out < first + run) terms[left_out - first] = -infinity;
       for (Index j = 0; j < d_; ++j) {
-        multiply({images[to_size(j)], block + j * run, terms.data(), products.data(),
-                  pulls ? pulls + j * run : nullptr, std::min(run, sources_.size() - first)});
-        if (j % 32 == 31)
-          terms += std::exchange(products, Run::Ones()).log();  // before it overflows
+        apply({images[j], block + j * run, terms.data(), products.data(),
+               pulls ? pulls + j * run : nullptr, count});
+        for (Index i = 0; j % 32 == 31 && i < count; ++i)  // before the products overflow
+          terms[i] += std::log(std::exchange(products[i], 1));
       }
-      const double top = terms.maxCoeff();
-      if (top == -infinity) continue;
+      const double top = range_of(terms).upper;
+      if (!(top > -infinity)) continue;
       double unused = 0;
       exponentiate_rows<double>(sources_.isa, sources_.tolerance,
                                 {terms.data(), &top, &unused, run, 1, run});
-      terms *= products;
+      multiply(terms, products);
       const double factor = query.admit(top);
-      query.sum += factor * terms.sum();
-      const Index count = std::min(run, sources_.size() - first);
+      query.sum += factor * sum(terms.segment(0, count));
       for (Index j = 0; double& component : query.gradient)
-        component += factor * (terms.head(count) * ArrayXd::Map(pulls + run * j++, count)).sum();
+        component += factor * dot({pulls + run * j++, count}, terms);
     }
     return query;
   }
 
   /// The errors of the axes add up. The exponential of degree 7 is right to 10⁻¹⁰.
-  void multiply(const AxisFactor<7>& loop) const {
-    if (sources_.tolerance >= 4e-10 * static_cast<double>(d_)) return dispatch(sources_.isa, loop);
+  SDKDE_ON_DEMAND void apply(const AxisFactor<7>& loop) const {
+    if (sources_.tolerance >= 4e-10 * real(d_)) return dispatch(sources_.isa, loop);
     const auto [images, sources, exponents, products, pulls, width] = loop;
-    dispatch(sources_.isa, AxisFactor<11>{images, sources, exponents, products, pulls, width});
+    dispatch<16>(Isa::baseline, AxisFactor<11>{images, sources, exponents, products, pulls, width});
   }
 
   const Sources& sources_;
   Index d_;
-  std::vector<Axis> axes_;
   VectorXd widths_;
   double reach_;
   Index most_images_ = 0;

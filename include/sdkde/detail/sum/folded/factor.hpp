@@ -1,8 +1,7 @@
 #pragma once
 
-#include <span>
-
-#include "../../simd/exponential.hpp"
+#include "../../core/simd/exponential.hpp"
+#include "../../core/views.hpp"
 
 namespace sdkde::detail {
 
@@ -16,7 +15,7 @@ struct Image {
 /// goes to `exponents`, and what the others add to `products`.
 template <std::size_t Degree>
 struct AxisFactor {
-  std::span<const Image> images;
+  Span<const Image> images;
   const double* sources;
   double* exponents;
   double* products;
@@ -33,7 +32,7 @@ struct AxisFactor {
       S::load(s, own.sources + i);
       Vector pull = s - own.images[0].place;
       Vector least = pull * pull;
-      for (const Image& image : own.images.subspan(1)) {
+      for (const Image& image : own.images.segment(1, own.images.size() - 1)) {
         const Vector r2 = (s - image.place) * (s - image.place);
         least = r2 < least ? r2 : least;
       }
@@ -44,10 +43,13 @@ struct AxisFactor {
         for (const Image& image : own.images) {
           const Vector offset = s - image.place;
           Vector term = (least - offset * offset) * 0.5;
+          term = term < 0 ? term : 0;
           exponentiate<double, Degree, Bytes>(term);
           sum += term;
           if (own.pulls) pull += image.direction * offset * term;
         }
+        sum =
+            sum > 1 ? sum : 1;  // far out, a fused product can round the nearest image's term away
         if (own.pulls) pull /= sum;
         S::load(value, own.products + i);
         value *= sum;

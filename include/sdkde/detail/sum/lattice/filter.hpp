@@ -2,7 +2,6 @@
 // the peak, and would drown the tails.
 #pragma once
 
-#include "../../simd/memory.hpp"
 #include "layout.hpp"
 
 namespace sdkde::detail {
@@ -11,7 +10,7 @@ namespace sdkde::detail {
 struct Correlation {
   static constexpr Index overrun = 32;
 
-  const VectorXd& taps;
+  Values taps;
   const double* in;
   double* out;
   Index stride;
@@ -28,7 +27,7 @@ struct Correlation {
         for (Index v = 0; v < 8; ++v) {
           typename S::Vector value;
           S::load(value, from + v * S::lanes);
-          sums[v] += taps.data()[t] * value;
+          sums[v] += taps[t] * value;
         }
       }
       SDKDE_UNROLL
@@ -37,77 +36,70 @@ struct Correlation {
   }
 };
 
-/// Filters `Width` neighbouring lines at a time, through a padded copy.
-template <Index Width>
-requires(Width > 0) class LineFilter {
+/// Filters up to `width` neighbouring lines at a time, through a padded copy.
+class LineFilter {
  public:
-  LineFilter(const VectorXd& taps, Index length, Isa isa)
+  LineFilter(Values taps, Index length, Index width, Isa isa)
       : taps_(taps),
         length_(length),
+        width_(width),
         isa_(isa),
-        in_((length + taps.size()) * Width + Correlation::overrun),
-        out_(length * Width + Correlation::overrun) {
-    std::fill_n(in_.data(), (length + taps.size()) * Width + Correlation::overrun, 0.0);
+        in_((length + taps.size()) * width + Correlation::overrun),
+        out_(length * width + Correlation::overrun) {
+    fill({in_.data(), (length + taps.size()) * width + Correlation::overrun}, 0);
   }
 
   /// Node i of line k is at first[i · stride + k], for k below `lines`.
   void apply(double* first, Index stride, Index lines) {
     const Index half = taps_.size() / 2;
-    double* const copy = in_.data() + half * Width;
-    move(first, stride, copy, Width, length_, lines);
+    double* const copy = in_.data() + half * width_;
+    move(first, stride, copy, width_, length_, lines);
     // Most of a patch's corners are empty.
     const auto occupied = [](double value) { return value != 0; };
-    const double* const begin = std::find_if(copy, copy + length_ * Width, occupied);
-    const double* end = copy + length_ * Width;
+    const double* const begin = std::find_if(copy, copy + length_ * width_, occupied);
+    const double* end = copy + length_ * width_;
     if (begin == end) return;
     while (!occupied(end[-1])) --end;
-    const Index from = std::max<Index>(0, (begin - copy) / Width - half);
-    const Index size = std::min(length_, divide_up(end - copy, Width) + half) - from;
-    dispatch<32>(isa_,
-                 Correlation{taps_, in_.data() + from * Width, out_.data(), Width, size * Width});
-    move(out_.data(), Width, first + from * stride, stride, size, lines);
+    const Index from = std::max<Index>(0, (begin - copy) / width_ - half);
+    const Index size = std::min(length_, divide_up(end - copy, width_) + half) - from;
+    dispatch<32>(
+        isa_, Correlation{taps_, in_.data() + from * width_, out_.data(), width_, size * width_});
+    move(out_.data(), width_, first + from * stride, stride, size, lines);
   }
 
  private:
-  static void move(const double* from, Index from_stride, double* to, Index to_stride, Index length,
-                   Index lines) {
-    if constexpr (Width == 1) {
-      std::copy_n(from, length, to);
-    } else {
-      for (Index i = 0; i < length; ++i)
-        std::copy_n(from + i * from_stride, lines, to + i * to_stride);
-    }
+  void move(const double* from, Index from_stride, double* to, Index to_stride, Index length,
+            Index lines) const {
+    if (width_ == 1) return void(std::copy_n(from, length, to));
+    for (Index i = 0; i < length; ++i)
+      std::copy_n(from + i * from_stride, lines, to + i * to_stride);
   }
 
-  const VectorXd& taps_;
+  Values taps_;
   Index length_;
+  Index width_;
   Isa isa_;
   AlignedArray<double> in_;
   AlignedArray<double> out_;
 };
 
-template <Index Width>
-requires(Width > 0) void filter_axis(double* nodes, const Layout& layout, Index axis,
-                                     const VectorXd& taps, Isa isa, const Job& job) {
-  const Index stride = layout.stride(axis);
-  const Index length = layout.extents[axis];
-  const Index across = divide_up(stride, Width);
-  const Index strips = across * (layout.node_count() / (stride * length));
-  job.for_each_run(strips, divide_up(1 << 15, length * Width), [&](Index first, Index count) {
-    LineFilter<Width> filter(taps, length, isa);
-    for (Index strip = first; strip < first + count; ++strip) {
-      const Index offset = strip % across * Width;
-      filter.apply(nodes + strip / across * stride * length + offset, stride,
-                   std::min(Width, stride - offset));
-    }
-  });
-}
-
-inline void filter_nodes(double* nodes, const Layout& layout, const VectorXd& taps, Isa isa,
+inline void filter_nodes(double* nodes, const Layout& layout, Values taps, Isa isa,
                          const Job& job) {
-  filter_axis<1>(nodes, layout, 0, taps, isa, job.step(0, layout.dimension));
-  for (Index axis = 1; axis < layout.dimension; ++axis) {
-    filter_axis<32>(nodes, layout, axis, taps, isa, job.step(axis, layout.dimension));
+  for (Index axis = 0; axis < layout.dimension; ++axis) {
+    const Index width = axis == 0 ? 1 : 32;
+    const Index stride = layout.stride(axis);
+    const Index length = layout.extent(axis);
+    const Index across = divide_up(stride, width);
+    const Index strips = across * (layout.node_count() / (stride * length));
+    job.step(axis, layout.dimension)
+        .for_each_run(strips, divide_up(1 << 15, length * width), [&](Index first, Index count) {
+          LineFilter filter(taps, length, width, isa);
+          for (Index strip = first; strip < first + count; ++strip) {
+            const Index offset = strip % across * width;
+            filter.apply(nodes + strip / across * stride * length + offset, stride,
+                         std::min(width, stride - offset));
+          }
+        });
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "../../base/range.hpp"
+#include <algorithm>
+
 #include "layout.hpp"
 
 namespace sdkde::detail {
@@ -17,29 +18,35 @@ class Located {
   };
 
   /// Takes rows list[first ...], or first ... itself where there is no list.
-  void fill(const Layout& layout, const Box& box, const Points& points, const int* list,
-            Index first, Index size) {
+  void fill(const Layout& layout, const Box& box, Points points, const int* list, Index first,
+            Index size) {
     count_ = size;
     if (list) {
-      std::copy_n(list + first, size, rows_.data());
+      std::copy_n(list + first, size, rows_);
     } else {
       for (int i = 0; i < capacity; ++i)
         rows_[i] = static_cast<int>(static_cast<unsigned>(first + i));
     }
-    bool all_inside = true;
     for (Index j = layout.dimension - 1; j >= 0; --j) {  // the map is lower triangular
-      const double* x = points.col(j).data();
-      Eigen::Map<ArrayXd, Eigen::Aligned16> u(&coordinates_(0, j), size);
+      const Values x = points.col(j);
+      double* const u = coordinates_[j];
       for (Index i = 0; list && i < size; ++i) u[i] = x[rows_[i]];
-      const auto offset =
-          Eigen::Map<const ArrayXd>(list ? u.data() : x + first, size) - layout.anchor[j];
-      for (Index k = j + 1; k < layout.dimension; ++k) {
-        if (layout.map(k, j) != 0) coordinates_.col(k).head(size) += layout.map(k, j) * offset;
+      const double* const from = list ? u : &x[first];
+      const double anchor = layout.anchor[j];
+      for (Index k = layout.dimension - 1; k > j; --k) {
+        const double slope = layout.map(k, j);
+        if (slope == 0) continue;
+        SDKDE_VECTORISE
+        for (Index i = 0; i < size; ++i) coordinates_[k][i] += slope * (from[i] - anchor);
       }
-      u = layout.centre[j] + layout.map(j, j) * offset;
+      const double slope = layout.map(j, j);
+      const double centre = layout.centre[j];
+      SDKDE_VECTORISE
+      for (Index i = 0; i < size; ++i) u[i] = centre + slope * (from[i] - anchor);
     }
+    bool all_inside = true;
     for (Index j = 0; j < layout.dimension; ++j) {
-      const Range range = range_of(&coordinates_(0, j), size);
+      const Range range = range_of({coordinates_[j], size});
       all_inside = all_inside && range.is_finite && range.lower >= box.lower[j] &&
                    range.upper <= box.upper[j];
     }
@@ -53,7 +60,7 @@ class Located {
   int row(Index i) const { return rows_[i]; }
 
   SDKDE_INLINE Place place(Index i, Index axis) const {
-    const double u = coordinates_(i, axis);
+    const double u = coordinates_[axis][i];
     const auto cell = static_cast<Index>(u);
     return {cell, u - static_cast<double>(cell)};
   }
@@ -64,7 +71,7 @@ class Located {
     for (Index i = 0; i < count_; ++i) {
       bool inside = true;
       for (Index j = 0; j < dimension; ++j) {
-        const double u = coordinates_(kept, j) = coordinates_(i, j);
+        const double u = coordinates_[j][kept] = coordinates_[j][i];
         inside = inside && u >= box.lower[j] && u <= box.upper[j];
       }
       rows_[kept] = rows_[i];
@@ -75,8 +82,10 @@ class Located {
 
   Index count_ = 0;
   bool is_run_ = false;
-  Eigen::Array<int, capacity, 1> rows_;
-  Eigen::Array<double, capacity, 3> coordinates_;
+  // NOLINTBEGIN(modernize-avoid-c-arrays): they take a signed index
+  int rows_[capacity];
+  alignas(cache_line) double coordinates_[max_lattice_dimension][capacity];
+  // NOLINTEND(modernize-avoid-c-arrays)
 };
 
 }  // namespace sdkde::detail

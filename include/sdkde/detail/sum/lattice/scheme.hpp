@@ -5,7 +5,7 @@
 #include <array>
 #include <utility>
 
-#include "../request.hpp"
+#include "../../../engine.hpp"
 
 namespace sdkde::detail {
 
@@ -18,9 +18,16 @@ struct Scheme {
   double floor;
   double share;
 
+  /// How far past the sources a patch answers.
+  double margin;
+
+  bool operator==(const Scheme&) const = default;
+
   /// For `count` sources in all. `peak` is a guess at max S. A poor one sends more queries to the
   /// direct engine, and does no other harm.
-  static Scheme design(int order, const Sources& sources, Index count, Goal goal, double peak) {
+  static Scheme design(int order, const Sources& sources, Index count, const Request& request,
+                       double peak) {
+    const Goal goal = request.goal;
     const double tolerance = sources.tolerance;
     const auto d = static_cast<double>(sources.dimension());
     // Deep enough for a lone source and, unless the queries are the sources, for its surroundings.
@@ -46,16 +53,17 @@ struct Scheme {
     }
     // What the Gaussian has at Ω / 2 is aliased too, and magnified (π/2)²ᵖ times by the filter.
     const double nyquist = std::sqrt(2 * (order * 0.9 + fall / 2 - std::log(tolerance)));
+    const double reach = std::sqrt(-2 * std::log(cut));
+    // Where an absolute error is allowed, values are of use out to where they vanish.
+    const bool is_absolute = goal == Goal::sum || !request.log_floors.empty();
     return {.order = order,
             .spacing = 2 * pi / std::max(frequency, 2 * nyquist),
-            .reach = std::sqrt(-2 * std::log(cut)),
+            .reach = reach,
             .floor = goal == Goal::sum ? -infinity : std::exp(-depth),
-            .share = goal == Goal::sum ? 0 : std::exp(-fall)};
-  }
-
-  /// How far past the sources a patch answers.
-  double margin(Goal goal) const {
-    return goal == Goal::sum ? reach : goal == Goal::mean_shift ? 0.5 : 3.5;
+            .share = goal == Goal::sum ? 0 : std::exp(-fall),
+            .margin = is_absolute                ? reach
+                      : goal == Goal::mean_shift ? 0.5
+                                                 : 3.5};
   }
 
   Index half_width() const { return static_cast<Index>(std::ceil(reach / spacing)); }

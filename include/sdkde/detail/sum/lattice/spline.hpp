@@ -158,7 +158,10 @@ requires(D <= 3) struct Spreading {
 };
 
 /// For each point: the value, then its derivative along each axis, in lattice units.
-using Gathered = Eigen::Array<double, Located::capacity, 4>;
+struct Gathered {
+  double values[4][Located::capacity];
+  double& operator()(Index point, Index which) { return values[which][point]; }
+};
 
 template <int D, int P, bool Gradient>
 requires(D <= 3) struct Gathering {
@@ -227,7 +230,7 @@ struct SplineLoops {
   }
 
   /// The low order is cheaper for each point, and the high order needs fewer nodes.
-  static std::array<SplineLoops, 2> choices(Index dimension) {
+  SDKDE_ON_DEMAND static std::array<SplineLoops, 2> choices(Index dimension) {
     if (dimension == 1) return {of<1, 4>(), of<1, 8>()};
     if (dimension == 2) return {of<2, 8>(), of<2, 12>()};
     return {of<3, 8>(), of<3, 12>()};

@@ -1,0 +1,177 @@
+// Cross-validation of local estimates: mixtures of growing size, each at several smoothings.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "local_parts.hpp"
+
+namespace sdkde::detail {
+
+/// The part's log-density at some points, with its share.
+SDKDE_ON_DEMAND VectorXd log_density(const Part& part, const SummedKernel& kernel,
+                                     const Options& options, const Request& request,
+                                     const Job& job) {
+  VectorXd logs = ImagedSum(part.centres, part.bandwidth, kernel, options)(request, job).log_sum;
+  scale(logs, 1, std::log(part.share) + kernel.log_peak() - part.bandwidth.log_volume());
+  return logs;
+}
+
+/// Deals the rows into folds of equal size. A row's turn comes from the ratio of its gaps to the
+/// rows before and after it, which depends neither on units nor on where it lies. So dropping a row
+/// moves almost no other to a new fold.
+SDKDE_ON_DEMAND VectorXi fold_of_each_row(const Sample& sample, Index folds) {
+  const Index n = sample.size();
+  const Values x = sample.column(0);
+  VectorXd keys(n);
+  for (Index i = 0; i < n; ++i) {
+    const double before = std::abs(x[i] - x[(i + n - 1) % n]);
+    const double after = std::abs(x[i] - x[(i + 1) % n]);
+    const double turns = 1021 * before / (before + after);
+    keys[i] = before > 0 && after > 0 && std::isfinite(turns) ? turns - std::floor(turns)
+                                                              : hashed_uniform(i);
+  }
+  const VectorXi order = rising_order(keys);
+  VectorXi fold(n);
+  for (Index rank = 0; rank < n; ++rank) fold[order[rank]] = static_cast<int>(rank * folds / n);
+  return fold;
+}
+
+/// A mixture that grows on the rows outside one fold, and is tried on those inside.
+SDKDE_ON_DEMAND class Fold {
+ public:
+  Fold(const Sample& sample, RowList fitted, RowList held, const Whitening& whitening)
+      : whitening_(whitening),
+        support_(sample.support()),
+        held_(to_rows(held)),
+        points_(take_rows(sample.points(), held)),
+        cells_(cells_of(subsample(sample, fitted), whitening)),
+        sources_(in_y(cells_)),
+        growth_(cells_, Job()) {
+    mixtures_.push_back(growth_.fit().mixture);
+  }
+
+  double work() const { return growth_.work(); }
+  /// One for each step so far.
+  const std::vector<GaussianMixture>& mixtures() const { return mixtures_; }
+
+  /// False if it could add no component, in which case the last mixture stands again.
+  bool grow() {
+    const Index d = cells_.dimension();
+    const auto count = std::max<Index>(1, std::lround(tuning::growth * real(growth_.size())));
+    const bool has_grown =
+        growth_.grow(count, static_cast<int>(tuning::em_steps),
+                     tuning::em_enough * parameters_per_component(d) * real(count));
+    mixtures_.push_back(growth_.fit().mixture);
+    return has_grown;
+  }
+
+  /// Writes the held-out rows' log-densities under the latest mixture, in a column for each
+  /// smoothing. A component is tried only on the rows that it has some share of.
+  void score(Span<const Smoothing> smoothings, const SummedKernel& kernel,
+             const FitContext& context, Rows logs) const {
+    const LocalModel<> model(mixtures_.back(), whitening_, support_);
+    const std::vector<Part> members = model.members(sources_, Job());
+    const MatrixXd shares = model.shares_of(points_, Job(), tuning::least_tried);
+    MatrixXd totals(points_.rows(), smoothings.size());
+    fill(totals, -infinity);
+    for (Index k = 0; k < model.size(); ++k) {
+      std::vector<int> near;
+      for (int i = 0; i < shares.rows(); ++i) {
+        if (shares(i, k) > 0) near.push_back(i);
+      }
+      const MatrixXd points = take_rows(points_, near);
+      for (Index s = 0; s < smoothings.size() && !near.empty(); ++s) {
+        const VectorXd values = log_density(model.part(k, smoothings[s], members, context), kernel,
+                                            context.options(), {points}, Job());
+        for (Index i = 0; const int row : near)
+          totals(row, s) = log_add(totals(row, s), values[i++]);
+      }
+    }
+    put_rows(totals, held_, logs);
+  }
+
+ private:
+  /// Cells stand in for their rows.
+  Sample in_y(const Cells& cells) const {
+    MatrixXd points = cells.means;
+    whitening_.shape.colour(points);
+    translate(points, whitening_.centre, 1);
+    return {std::move(points), VectorXd(cells.counts)};
+  }
+
+  const Whitening& whitening_;
+  std::vector<Axis> support_;
+  VectorXi held_;
+  MatrixXd points_;
+  Cells cells_;
+  Sample sources_;
+  Growth<> growth_;
+  std::vector<GaussianMixture> mixtures_;
+};
+
+/// Held-out log-densities for each step of growth and each smoothing. The folds grow in step, until
+/// larger mixtures stop doing better.
+SDKDE_ON_DEMAND class LocalTrials {
+ public:
+  /// `tail` is each row's log-density under the tail, which keeps outliers from deciding.
+  LocalTrials(const Sample& sample, const Whitening& whitening, Span<const Smoothing> smoothings,
+              Values tail, double work_limit, const SelectionContext& context)
+      : logs_(sample.size(), most_steps * smoothings.size()),
+        folds_(static_cast<std::size_t>(tuning::folds)) {
+    const Index folds = std::ssize(folds_);
+    const VectorXi fold_of = fold_of_each_row(sample, folds);
+    const Job job = context.options().job("cross-validation");
+    const FitContext quiet(context.kernel(), {.tolerance = tuning::trial_tolerance}, nullptr);
+    double best = -infinity;
+    for (Index misses = 0; steps_ < most_steps && real(misses) < tuning::misses;) {
+      const Rows latest = Rows(logs_).middle_cols(steps_ * smoothings.size(), smoothings.size());
+      std::atomic<bool> has_grown = steps_ == 0;
+      job.step(steps_, most_steps).for_each(folds, [&](Index f) {
+        std::shared_ptr<Fold<>>& fold = folds_[to_size(f)];
+        if (steps_ == 0) {
+          VectorXi is_held = fold_of;
+          for (int& key : Span<int>(is_held)) key = key == f ? 1 : 0;
+          const SortedRows sides = sort_by_key(is_held, 2);
+          fold = std::make_shared<Fold<>>(sample, sides.of(0), sides.of(1), whitening);
+        } else if (fold->grow()) {
+          has_grown = true;
+        }
+        fold->score(smoothings, Access::state(context).kernel, quiet, latest);
+      });
+      if (!has_grown) break;
+      ++steps_;
+      double value = -infinity;
+      for (Index s = 0; s < latest.cols(); ++s)
+        value = std::max(value, sum_over(sample.size(), [&](Index i) {
+                           return sample.weight(i) * std::max(latest(i, s), tail[i]);
+                         }));
+      misses = value > best + tuning::least_progress / sample.effective_size() ? 0 : misses + 1;
+      best = std::max(best, value);
+      if (real(folds) * folds_[0]->work() > work_limit) break;
+    }
+    columns_ = steps_ * smoothings.size();
+    job.report(1);
+  }
+
+  /// Step by step, and within a step smoothing by smoothing.
+  Points logs() const { return Points(logs_).middle_cols(0, columns_); }
+
+  const GaussianMixture& mixture(Index fold, Index step) const {
+    return folds_[to_size(fold)]->mixtures()[to_size(step)];
+  }
+
+ private:
+  static constexpr Index most_steps = 10;
+
+  MatrixXd logs_;
+  std::vector<std::shared_ptr<Fold<>>> folds_;
+  Index steps_ = 0;
+  Index columns_ = 0;
+};
+
+}  // namespace sdkde::detail

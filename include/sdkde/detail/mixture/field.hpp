@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "posterior.hpp"
+
+namespace sdkde::detail {
+
+/// The vector field Σₖ rₖ(x) (x − μₖ) Bₖ, where rₖ is component k's share of x. With Bₖ = −Σₖ⁻¹ it
+/// is the mixture's score.
+SDKDE_ON_DEMAND struct MixtureField {
+  FactoredMixture components;
+  std::vector<MatrixXd> maps{};
+  double background = -infinity;  ///< see Posterior::evaluate
+
+  static MixtureField score_of(const GaussianMixture& mixture) {
+    MixtureField field{factored(mixture)};
+    for (const Factored& component : field.components)
+      scale(field.maps.emplace_back(component.precision), -1);
+    return field;
+  }
+
+  /// At a panel's worth of points.
+  void evaluate(Posterior<>& posterior, Points points, Rows out) const {
+    posterior.evaluate(components, points, {}, background);
+    for (Index j = 0; j < out.cols(); ++j) fill(out.col(j), 0);
+    for (std::size_t k = 0; k < components.size(); ++k) {
+      const Values share = posterior.share(static_cast<Index>(k));
+      if (out.cols() > 4 && range_of(share).upper < 1e-12) continue;
+      const Points part = posterior.mapped(components[k], maps[k]).rows(out.rows());
+      for (Index j = 0; j < out.cols(); ++j) {
+        SDKDE_VECTORISE
+        for (Index i = 0; i < out.rows(); ++i)
+          out(i, j) += share[i] > 1e-40 ? share[i] * part(i, j) : 0;
+      }
+    }
+  }
+
+  MatrixXd operator()(Points points, const Job& job) const {
+    MatrixXd values = new_matrix(points.rows(), points.cols());
+    for_each_panel(points, std::ssize(components), job,
+                   [&](Posterior<>& posterior, Index first, Points run) {
+                     evaluate(posterior, run, Rows(values).middle_rows(first, run.rows()));
+                   });
+    return values;
+  }
+
+  /// Makes the field vanish where a sample of this size from the mixture would have no points, by
+  /// Laurent and Massart's bound on χ². What lies there is an outlier, and the model knows nothing
+  /// of it.
+  void fade_beyond(double sample_size) {
+    if (components.empty()) return;
+    const double d = real(components[0].mean.size());
+    const double rarity = std::log(sample_size) + 4;
+    background = infinity;
+    for (const Factored& component : components)
+      background = std::min(background, component.log_peak);
+    background -= d / 2 + std::sqrt(d * rarity) + rarity;
+  }
+};
+
+}  // namespace sdkde::detail

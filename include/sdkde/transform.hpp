@@ -1,0 +1,170 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "axis.hpp"
+
+namespace sdkde {
+
+/// A rising map from one axis of the data to the coordinate y in which kernels are summed.
+class Transform {
+ public:
+  /// y, with dy/dx and the derivative of log dy/dx.
+  struct Value {
+    double y;
+    double slope = 1;
+    double curvature = 0;
+  };
+
+  /// One map of a chain. Its input runs from `lower` to `upper`.
+  struct Step {
+    /// Saved files hold these by number, so new kinds go last. p stands for `parameters`.
+    enum class Kind {
+      /// At a distance t from the lower end: t + p₀ t² / 2, or −log(1 − p₀ t) / p₀ if p₀ < 0. It is
+      /// scaled to keep both ends. With p₀ the slope of log p there, it levels the density, so
+      /// that a mirror leaves no bias of order h (Marron and Ruppert, 1994).
+      level_lower,
+      /// The same from the upper end.
+      level_upper,
+      /// log(x − lower) − log(upper − x), without the term of an infinite end.
+      logit,
+      /// asinh u for u = (x − p₀) / p₁ from p₂ to p₃. It goes on straight beyond those, so that a
+      /// kernel's tail does not become an exponentially heavier one.
+      asinh,
+      /// x + p₀ log(1 − e^(−(x − lower)/p₀)) − p₀ log(1 − e^(−(upper − x)/p₀)), which sends the
+      /// ends to infinity and leaves the rest almost alone. A point on an end counts as p₁ inside.
+      /// The lower end is left as it is if p₂ is 0, and the upper if p₃ is.
+      unbound,
+    };
+
+    Kind kind;
+    std::array<double, 4> parameters{};
+    double lower = -detail::infinity;
+    double upper = detail::infinity;
+
+    Value at(double x) const {
+      const auto [p0, p1, p2, p3] = parameters;
+      if (kind == Kind::asinh) {
+        const double u = (x - p0) / p1;
+        const double inner = std::clamp(u, p2, p3);
+        const double root =
+            std::abs(inner) < 1e100 ? std::sqrt(1 + inner * inner) : std::abs(inner);
+        return {std::copysign(std::log(std::abs(inner) + root), inner) + (u - inner) / root,
+                1 / (root * p1), u == inner ? -u / root / (root * p1) : 0};
+      }
+      if (kind == Kind::logit) {
+        const double slope = 1 / (x - lower) + 1 / (upper - x);
+        return {(std::isinf(lower) ? 0 : std::log(x - lower)) -
+                    (std::isinf(upper) ? 0 : std::log(upper - x)),
+                slope, 1 / (upper - x) - 1 / (x - lower)};
+      }
+      if (kind == Kind::unbound) {
+        const double below = p2 == 0 ? 0 : 1 / std::expm1((x > lower ? x - lower : p1) / p0);
+        const double above = p3 == 0 ? 0 : 1 / std::expm1((x < upper ? upper - x : p1) / p0);
+        const double slope = 1 + below + above;
+        return {x + p0 * (std::log1p(above) - std::log1p(below)), slope,
+                (above * ((1 + above) / slope) - below * ((1 + below) / slope)) / p0};
+      }
+      const double t = side() * (x - edge());
+      const double base = 1 + std::abs(p0) * t;
+      return {std::clamp(edge() + side() * fit() * level(t), lower, upper),
+              fit() * (p0 < 0 ? 1 / base : base), side() * p0 / base};
+    }
+
+    double inverse(double y) const {
+      const auto [p0, p1, p2, p3] = parameters;
+      if (kind == Kind::asinh) {
+        const double inner = std::clamp(std::sinh(y), p2, p3);
+        const bool is_straight = inner == p2 || inner == p3;
+        return p0 +
+               p1 * (inner + (is_straight ? (y - std::asinh(inner)) * std::hypot(1, inner) : 0));
+      }
+      if (kind == Kind::logit) {
+        if (std::isinf(upper - lower))
+          return std::isinf(upper) ? lower + std::exp(y) : upper - std::exp(-y);
+        const double gap = (upper - lower) / (1 + std::exp(std::abs(y)));
+        return y < 0 ? lower + gap : upper - gap;
+      }
+      if (kind == Kind::unbound) {
+        const auto rounded = [s = p0](double gap) {
+          return s * std::log1p(std::exp(-std::abs(gap) / s));
+        };
+        const double from = p2 == 0 ? -detail::infinity : lower;
+        const double to = p3 == 0 ? detail::infinity : upper;
+        return std::clamp(y, from, to) + (rounded(y - from) - rounded(y - to));
+      }
+      const double s = side() * (y - edge()) / fit();
+      return edge() + side() * (p0 < 0 ? -std::expm1(std::min(-p0 * s, 700.0)) / p0
+                                       : 2 * s / (1 + std::sqrt(1 + 2 * p0 * s)));
+    }
+
+   private:
+    double side() const { return kind == Kind::level_upper ? -1 : 1; }
+    double edge() const { return kind == Kind::level_upper ? upper : lower; }
+    double level(double t) const {
+      const double rate = parameters[0];
+      return rate < 0 ? -std::log(1 - rate * t) / rate : t * (1 + rate * t / 2);
+    }
+    double fit() const {
+      return std::isinf(upper - lower) ? 1 : (upper - lower) / level(upper - lower);
+    }
+  };
+
+  /// The identity, or the map that a log or logit axis asks for.
+  explicit Transform(const Axis& domain = Axis::real()) : domain_(domain), range_(domain) {
+    if (domain.is_logarithmic()) append(Step::Kind::logit, {});
+  }
+
+  /// The axis of x.
+  const Axis& domain() const { return domain_; }
+  /// The axis of y.
+  const Axis& range() const { return range_; }
+  const std::vector<Step>& steps() const { return steps_; }
+
+  /// Applies one more map to y. A periodic axis takes none.
+  void append(Step::Kind kind, const std::array<double, 4>& parameters) {
+    const Step& step = steps_.emplace_back(Step{kind, parameters, range_.lower(), range_.upper()});
+    const auto end = [&](double x, double side, double is_opened) {
+      const bool opens =
+          kind == Step::Kind::logit || (kind == Step::Kind::unbound && is_opened != 0);
+      return opens || std::isinf(x) ? side * detail::infinity : step.at(x).y;
+    };
+    if (kind != Step::Kind::level_lower && kind != Step::Kind::level_upper)
+      range_ = Axis::bounded(end(step.lower, -1, parameters[2]), end(step.upper, 1, parameters[3]));
+  }
+
+  /// Makes a periodic y run from this place for one period.
+  void cut_at(double seam) { range_ = Axis::periodic(seam, seam + domain_.length()); }
+
+  /// For an x that the domain contains.
+  Value at(double x) const {
+    Value value{range_.is_periodic() ? range_.fold(x) : x};
+    for (const Step& step : steps_) {
+      const Value next = step.at(std::clamp(value.y, step.lower, step.upper));
+      value = {std::clamp(next.y, -1e300, 1e300), value.slope * next.slope,
+               value.curvature + value.slope * next.curvature};
+    }
+    return value;
+  }
+
+  double operator()(double x) const { return at(x).y; }
+
+  /// The x of any y, which is first mirrored or wrapped into the range. It lies in the domain.
+  double inverse(double y) const {
+    double x = (domain_.is_periodic() ? domain_ : range_).fold(y);
+    for (auto step = steps_.rbegin(); step != steps_.rend(); ++step)
+      x = std::clamp(step->inverse(x), step->lower, step->upper);
+    if (domain_.contains(x)) return x;
+    return std::nextafter(x, x <= domain_.lower() ? domain_.upper() : domain_.lower());
+  }
+
+ private:
+  Axis domain_;
+  Axis range_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace sdkde
