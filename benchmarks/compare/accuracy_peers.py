@@ -1,7 +1,7 @@
 """Each peer's estimate under its own defaults: from a sample and a grid's axes to its densities."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Callable
 
 import numpy as np
 
@@ -22,7 +22,8 @@ def kdepy_isj(x: Array, grid: list[Array]) -> Array:
     from KDEpy import FFTKDE
 
     # Its grid must hold every sample, so it uses a fine one of its own.
-    return np.interp(grid[0], *FFTKDE(bw="ISJ").fit(x).evaluate(2**15), left=0, right=0)
+    points, densities = FFTKDE(bw="ISJ").fit(x).evaluate(2**15)
+    return np.interp(grid[0], points, densities, left=0, right=0)
 
 
 def getdist(x: Array, grid: list[Array], bounds: Array | None = None) -> Array:
@@ -35,7 +36,8 @@ def getdist(x: Array, grid: list[Array], bounds: Array | None = None) -> Array:
     if len(grid) == 1:
         return samples.get1DDensity("x").normalize().Prob(grid[0])
     density = samples.get2DDensity("x", "y", normalized=True)
-    inside = [(axis >= low) & (axis <= high) for axis, (low, high) in zip(grid, density.bounds())]
+    spans = zip(grid, density.bounds(), strict=True)
+    inside = [(axis >= low) & (axis <= high) for axis, (low, high) in spans]
     return flatten(density.Prob(*grid, grid=True) * np.outer(*inside))
 
 

@@ -1,8 +1,9 @@
 """Another library to compare with. Each is imported only where it runs, so any may be absent."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import Any, Callable, Generic, Iterable, TypeVar
+from typing import Any, Generic, TypeVar
 
 from arrays import Array
 

@@ -2,8 +2,9 @@
 
 import argparse
 import json
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any
 
 from tabulate import tabulate
 from tqdm import tqdm

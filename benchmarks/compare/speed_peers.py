@@ -2,9 +2,10 @@
 
 import os
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, Callable, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -99,7 +100,7 @@ def mlpack_dual_tree(job: Job) -> Estimate:
     from mlpack import kde
 
     # The binding reorders the arrays that it is given, unless it copies them.
-    options = dict(bandwidth=job.h, rel_error=1e-6, copy_all_inputs=True)
+    options = {"bandwidth": job.h, "rel_error": 1e-6, "copy_all_inputs": True}
     seconds, output = best_time(lambda: kde(reference=job.samples, query=job.points, **options))
     return Estimate(seconds, output["predictions"], job.samples, job.h)
 
