@@ -11,6 +11,7 @@ dependencies:
   - tqdm
   - joblib
   - scipy
+  - scikit-learn
   - pytorch-cpu
   - kdepy
   - getdist

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from joblib import Memory
 from scipy.stats import gmean
-from tabulate import tabulate
 from tqdm import tqdm
 
 from accuracy_peers import BOUNDED_PEERS, PEERS_BY_DIMENSION, AccuracyPeer
 from arrays import Array, axes, load
+from markdown_table import show
 from peer import installed
 
 WORST_SHOWN = 12
@@ -43,12 +43,6 @@ def measure_peers(cases: pd.DataFrame, results: Path, cache: Path) -> pd.DataFra
         names = [peer.name for peer in peers_for(case.d, bounds) if peer.name in present]
         rows.append({name: cached_mise(name, samples, points, truth, bounds) for name in names})
     return pd.DataFrame(rows)
-
-
-def show(title: str, table: pd.DataFrame) -> None:
-    flat = table.reset_index().astype(object)
-    cells = flat.where(flat.notna(), None).to_numpy()
-    print(f"### {title}\n\n{tabulate(cells, list(flat), 'github', floatfmt='.2f')}\n")
 
 
 def main() -> None:
