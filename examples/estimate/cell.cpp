@@ -6,16 +6,14 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <regex>
 #include <string>
 
 namespace estimate {
 namespace {
 
-/// Removes the digits that start `text`, and returns them.
-std::string_view take_digits(std::string_view& text) {
-  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
-  text.remove_prefix(digits.size());
-  return digits;
+bool is_one_of(const auto& words, std::string_view text) {
+  return std::ranges::any_of(words, [text](auto word) { return equal_ignoring_case(text, word); });
 }
 
 }  // namespace
@@ -35,9 +33,7 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
 bool is_missing(std::string_view cell) {
   static constexpr std::array<std::string_view, 11> marks{
       "", "NA", "N/A", "#N/A", "NaN", "-NaN", "null", "None", "-", "?", "."};
-  return std::ranges::any_of(marks, [text = trim(cell)](std::string_view mark) {
-    return equal_ignoring_case(text, mark);
-  });
+  return is_one_of(marks, trim(cell));
 }
 
 std::optional<double> to_number(std::string_view cell, char decimal_mark) {
@@ -52,25 +48,23 @@ std::optional<double> to_number(std::string_view cell, char decimal_mark) {
 }
 
 std::optional<double> to_grouped_number(std::string_view cell, char decimal_mark) {
+  constexpr std::string_view digits = "0123456789";
   cell = trim(cell);
-  std::string plain(cell.substr(0, cell.starts_with('-') || cell.starts_with('+') ? 1 : 0));
-  cell.remove_prefix(plain.size());
-  const std::string_view first = take_digits(cell);
-  if (first.empty() || first.size() > 3 || first.front() == '0') return std::nullopt;
-  plain += first;
-
+  const std::size_t sign = cell.starts_with('-') || cell.starts_with('+') ? 1 : 0;
+  const std::size_t at = cell.find_first_not_of(digits, sign);
+  if (at == sign || at > sign + 3 || cell[sign] == '0') return std::nullopt;
   const std::array<std::string_view, 6> marks{
       decimal_mark == '.' ? "," : ".", " ", "\u00A0", "\u202F", "'", "\u2019"};
-  const auto mark =
-      std::ranges::find_if(marks, [&](std::string_view text) { return cell.starts_with(text); });
-  if (mark == marks.end()) return std::nullopt;
-  while (cell.starts_with(*mark)) {
-    cell.remove_prefix(mark->size());
-    const std::string_view group = take_digits(cell);
-    if (group.size() != 3) return std::nullopt;
-    plain += group;
+  for (const std::string_view mark : marks) {
+    if (!cell.substr(at).starts_with(mark)) continue;
+    std::string plain(cell);
+    for (std::size_t i = at; plain.compare(i, mark.size(), mark) == 0; i += 3) {
+      plain.erase(i, mark.size());
+      if (std::min(plain.find_first_not_of(digits, i), plain.size()) != i + 3) return std::nullopt;
+    }
+    return to_number(plain, decimal_mark);
   }
-  return to_number(plain += cell, decimal_mark);
+  return std::nullopt;
 }
 
 bool is_number(std::string_view cell, char decimal_mark) {
@@ -80,5 +74,22 @@ bool is_number(std::string_view cell, char decimal_mark) {
 bool looks_numeric(std::string_view cell) { return is_number(cell, '.') || is_number(cell, ','); }
 
 bool is_text(std::string_view cell) { return !is_missing(cell) && !looks_numeric(cell); }
+
+bool is_summary_label(std::string_view cell) {
+  static constexpr std::array<std::string_view, 8> labels{
+      "total", "totals", "grand total", "subtotal", "sum", "mean", "average", "median"};
+  return cell >= "A" && is_one_of(labels, cell.substr(0, cell.find(':')));
+}
+
+bool is_quantity(std::string_view cell) {
+  static const std::regex pattern(
+      "(?:[-+(<>=~ ]|[A-Z]{0,2}\\$|[A-Z]{3} |€|£|¥|₹|−|≤|≥|\u00A0)*"
+      "(\\.?[0-9](?:[-+0-9.,' eE]*[0-9])?)"
+      "(?:[%$) ]|€|£|¥|₹|‰|°[A-Z]?|\u00A0|\u202F)*(?: (?:[A-Za-z/]|µ){1,4})?");
+  constexpr std::size_t longest = 40;  // std::regex recurses on each character
+  std::match_results<std::string_view::iterator> match;
+  return cell.size() <= longest && std::regex_match(cell.begin(), cell.end(), match, pattern) &&
+         looks_numeric(match.str(1));
+}
 
 }  // namespace estimate

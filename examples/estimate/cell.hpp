@@ -25,4 +25,10 @@ bool looks_numeric(std::string_view cell);
 /// Neither a number nor a missing value.
 bool is_text(std::string_view cell);
 
+/// A word such as "Total" or "Mean", with or without a colon.
+bool is_summary_label(std::string_view cell);
+
+/// A number with a unit or a sign that cannot be read, such as 12%, $5, 3 kg, (7) or <0.1.
+bool is_quantity(std::string_view cell);
+
 }  // namespace estimate

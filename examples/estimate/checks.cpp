@@ -27,7 +27,7 @@ void check_paths(const Flags& flags) {
   for (std::size_t i = 0; i < results.size(); ++i) {
     const auto& [flag, path] = results[i];
     for (const auto& input : {flags.input, flags.at, flags.load}) {
-      if (!same_file(path, input)) continue;
+      if (!same_file(path, input == "-" ? "/dev/stdin" : input)) continue;
       throw Error(fmt::format("{} is an input. Choose another {}.", path.string(), flag));
     }
     for (const Destination& earlier : std::span(results).first(i)) {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <deque>
 #include <future>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,6 +24,18 @@ std::string text_cell(std::string text) {
   std::string cell(csv_write(nullptr, 0, text.data(), text.size()), '\0');
   csv_write(cell.data(), cell.size(), text.data(), text.size());
   return cell;
+}
+
+/// Numbers each of the user's names that an earlier column or a result has too.
+void make_distinct(std::vector<std::string>& names, std::size_t first_result) {
+  std::set<std::string> taken(names.begin(), names.end());
+  std::set<std::string> seen(names.begin() + static_cast<std::ptrdiff_t>(first_result),
+                             names.end());
+  for (std::string& name : std::span(names).first(first_result)) {
+    if (seen.insert(name).second) continue;
+    const std::string stem = name;
+    for (int n = 1; !taken.insert(name).second; ++n) name = fmt::format("{}_{}", stem, n);
+  }
 }
 
 constexpr std::ptrdiff_t block_cells = 1 << 16;
@@ -51,19 +64,20 @@ std::string format_block(std::span<const double* const> columns, std::ptrdiff_t 
 
 void write_csv(std::ostream& out, const Table& points, const Densities& densities,
                std::optional<int> threads) {
+  std::vector<std::string> names = points.names;
   std::vector<const double*> columns;
-  const auto add = [&](std::string_view name, const Eigen::Ref<const Eigen::VectorXd>& values) {
+  for (const auto& column : points.values.colwise()) columns.push_back(column.data());
+  const auto add = [&](std::string_view name, const Eigen::VectorXd& values) {
     if (values.size() == 0) return;
-    out << (columns.empty() ? "" : ",") << name;
+    names.emplace_back(name);
     columns.push_back(values.data());
   };
-  for (const std::string& name : points.names) {
-    add(text_cell(name), points.values.col(std::ssize(columns)));
-  }
   add("pdf", densities.pdf);
   add("log_pdf", densities.log_pdf);
   add("outlier_score", densities.outlier_score);
-  out << '\n';
+  make_distinct(names, points.names.size());
+  for (std::string& name : names) name = text_cell(name);
+  out << fmt::format("{}\n", fmt::join(names, ","));
 
   // Formatting takes longer than writing, so the next blocks are formatted meanwhile.
   const int ahead = threads.value_or(static_cast<int>(std::thread::hardware_concurrency()));

@@ -7,11 +7,13 @@
 
 namespace estimate {
 
-/// What is left unset follows from the file's first lines.
+/// What is left unset follows from the file.
 struct Dialect {
-  std::optional<char> separator;
+  std::optional<char> separator;  ///< a space stands for any run of spaces and tabs
   std::optional<char> decimal_mark;
   std::optional<bool> header;
+  std::optional<bool> totals;  ///< whether a row that sums those above it is left out
+  bool row_names = false;
   std::optional<std::size_t> skip;        ///< lines above the table
   std::string_view skip_flag = "--skip";  ///< what sets `skip`, for messages
 };

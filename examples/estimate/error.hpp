@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace estimate {
 
@@ -14,6 +15,11 @@ namespace estimate {
 struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+template <class... Values>
+[[noreturn]] void fail(fmt::format_string<Values...> message, Values&&... values) {
+  throw Error(fmt::format(message, std::forward<Values>(values)...));
+}
 
 /// The user's text for a message: quoted, cut short, and with control characters spelt out.
 inline std::string quote(std::string_view text) {

@@ -13,6 +13,17 @@ namespace {
 constexpr int usage_status = 2;
 constexpr std::size_t most_contours = 5;
 
+/// CLI11 would read 010 as octal, so it is handed the number without its zeros.
+CLI::Validator whole_number() {
+  const auto respell = [](std::string& text) -> std::string {
+    const std::optional<double> number = to_number(text, '.');
+    if (!number || *number != std::floor(*number)) return quote(text) + " is not a whole number";
+    text = fmt::format("{:.0f}", *number);
+    return "";
+  };
+  return {respell, ""};
+}
+
 /// COLUMN=LOW:HIGH. The name may hold either mark, and a bound may be left out.
 ColumnExtent parse_extent(const std::string& flag, std::string_view text, bool periodic) {
   const auto mistake = [&](std::string_view fault) {
@@ -58,7 +69,8 @@ std::vector<double> checked_masses(std::vector<double> masses) {
 
 void add_sample_flags(CLI::App& app, Flags& flags) {
   app.option_defaults()->group("Sample");
-  app.add_option("file", flags.input, "CSV file, a sample a row")->type_name("FILE");
+  app.add_option("file", flags.input, "Table with a sample a row, or - for standard input")
+      ->type_name("FILE");
   app.add_option("-c,--columns", flags.columns, "Names or numbers (default: all with numbers)")
       ->delimiter(',')
       ->allow_extra_args(false)
@@ -73,12 +85,13 @@ void add_dialect_flags(CLI::App& app, Dialect& dialect) {
   app.add_option_function<std::string>(
          "--separator",
          [&dialect](const std::string& name) {
-           if (name != "tab" && name.size() != 1) {
-             throw CLI::ValidationError("--separator", "give one character, or the word tab");
+           if (name != "tab" && name != "space" && name.size() != 1) {
+             throw CLI::ValidationError("--separator",
+                                        "give one character, or the word tab or space");
            }
-           dialect.separator = name == "tab" ? '\t' : name.front();
+           dialect.separator = name == "tab" ? '\t' : name == "space" ? ' ' : name.front();
          },
-         "A character or 'tab' (default: tab, ; | or , as in the file)")
+         "A character, 'tab' or 'space' (default: as in the file)")
       ->type_name("CHAR");
   auto* comma = app.add_flag_callback(
       "--decimal-comma", [&dialect] { dialect.decimal_mark = ','; }, "Numbers are written as 3,14");
@@ -91,6 +104,12 @@ void add_dialect_flags(CLI::App& app, Dialect& dialect) {
   app.add_flag_callback(
          "--no-header", [&dialect] { dialect.header = false; }, "The first row is data")
       ->excludes(header);
+  app.add_flag("--row-names", dialect.row_names, "Rows start with a label that the header lacks");
+  auto* totals = app.add_flag_callback(
+      "--totals", [&dialect] { dialect.totals = true; }, "Leave out a last row that sums the rest");
+  app.add_flag_callback(
+         "--no-totals", [&dialect] { dialect.totals = false; }, "Every row is data")
+      ->excludes(totals);
   app.add_option("--skip", dialect.skip, "Lines above the table")->check(CLI::Range(0, 1'000'000));
 }
 
@@ -154,6 +173,9 @@ void add_storage_flags(CLI::App& app, Flags& flags) {
 }
 
 void require_input(const Flags& flags) {
+  if (flags.input == "-" && flags.at == "-") {
+    throw CLI::ValidationError("--at", "standard input already holds the sample");
+  }
   if (!flags.input.empty()) return;
   if (flags.load.empty()) throw CLI::RequiredError("A CSV file");
   if (!flags.columns.empty()) throw CLI::RequiresError("--columns", "a CSV file");
@@ -169,7 +191,8 @@ void fill_in_defaults(const CLI::App& app, Flags& flags) {
   flags.at_dialect.skip_flag = "--at-skip";
 
   if (flags.output.empty()) {
-    flags.output = "output" / (flags.input.empty() ? flags.load : flags.input).stem();
+    const std::filesystem::path& source = flags.input.empty() ? flags.load : flags.input;
+    flags.output = "output" / (source == "-" ? "stdin" : source.stem());
     flags.output += flags.draws ? "-draws.csv" : "-density.csv";
   }
   if (flags.output == "-") flags.output.clear();
@@ -191,6 +214,9 @@ std::variant<Flags, int> parse_flags(int argc, const char* const* argv) {
   add_fit_flags(app, flags);
   add_storage_flags(app, flags);
   add_dialect_flags(app, flags.dialect);
+  for (const char* flag : {"--grid", "--draws", "--seed", "--threads", "--skip", "--at-skip"}) {
+    app.get_option(flag)->transform(whole_number());
+  }
   try {
     app.parse(argc, argv);
     require_input(flags);

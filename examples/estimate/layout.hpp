@@ -12,10 +12,11 @@ namespace estimate {
 struct Layout {
   char separator;
   bool has_title = false;
-  std::vector<Row> head;  ///< the table's first rows that are not empty
+  Row comment;            ///< the last one above the table, without its "#"
+  std::vector<Row> head;  ///< the table's first rows that are not empty; at least one
 };
 
-/// Leaves `lines` just above the table.
+/// Takes from `lines` only what lies above the table.
 Layout find_layout(LineReader& lines, const Dialect& dialect);
 
 }  // namespace estimate

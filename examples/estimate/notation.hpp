@@ -1,40 +1,63 @@
 // How a table writes its numbers, judged from its first rows.
 #pragma once
 
-#include <cstddef>
-#include <optional>
+#include <algorithm>
 #include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
-#include "row_parser.hpp"
+#include "cell.hpp"
+#include "dialect.hpp"
+#include "error.hpp"
 
 namespace estimate {
 
 class Notation {
  public:
-  Notation() = default;
+  /// Unless the decimal mark is given, it is the one that most of these cells need.
+  Notation(const Dialect& dialect, std::span<const std::string_view> cells, bool spaces_may_split)
+      : given_(dialect.decimal_mark), spaces_may_split_(spaces_may_split) {
+    const auto count = [cells](char mark) {
+      return std::ranges::count_if(cells, [mark](auto cell) { return is_number(cell, mark); });
+    };
+    mark_ = dialect.decimal_mark.value_or(count(',') > count('.') ? ',' : '.');
+  }
 
-  /// Unless the decimal mark is given, it is the one that most cells of these columns need.
-  Notation(std::optional<char> given, std::span<const Row> rows,
-           std::span<const std::size_t> columns);
+  char mark() const { return mark_; }
 
-  std::optional<double> read(std::string_view cell, std::size_t column);
+  std::optional<double> read(std::string_view cell) const {
+    if (const auto plain = to_number(cell, mark_)) return plain;
+    if (may_be_two(cell) || (!given_ && to_number(cell, other_mark()))) return std::nullopt;
+    return to_grouped_number(cell, mark_);
+  }
 
-  /// Why `read` refused a cell that looks like a number, and what to do.
-  std::string fault(std::string_view cell) const;
-
-  /// What was assumed of the cells read so far, for the report.
-  std::vector<std::string> assumptions(char separator) const;
+  /// Why `read` refused the cell, and what to do.
+  std::string fault(std::string_view cell) const {
+    if (!looks_numeric(cell)) {
+      return is_quantity(cell)
+                 ? "has a unit or a symbol. Remove it, or choose other --columns."
+                 : "is not a number. Correct the cell, empty it, or choose other --columns.";
+    }
+    if (may_be_two(cell)) {
+      return "may be one number or two. Pass --separator space for two, or another for one.";
+    }
+    const auto name = [](char mark) { return mark == '.' ? "point" : "comma"; };
+    return fmt::format(
+        fmt::runtime(is_number(cell, mark_)
+                         ? "has a {0}. If it is a decimal mark, pass --decimal-{0}; if it "
+                           "separates thousands, --decimal-{1}."
+                         : "has a decimal {0}, but the table is read with a {1}. Write all "
+                           "numbers one way, or pass --decimal-{0}."),
+        name(other_mark()), name(mark_));
+  }
 
  private:
-  char mark_ = '.';
-  bool given_ = false;
-  bool shown_ = false;  ///< whether some cell can be read with `mark_` only
-  std::vector<bool> has_fractions_;
-  std::string doubtful_cell_;  ///< the first like 1.234, which is a number with either mark
-  std::string grouped_cell_;   ///< the first with a mark between its thousands
+  char other_mark() const { return mark_ == '.' ? ',' : '.'; }
+  bool may_be_two(std::string_view cell) const {
+    return spaces_may_split_ && trim(cell).find(' ') != cell.npos;
+  }
+
+  char mark_;
+  bool given_;
+  bool spaces_may_split_;
 };
 
 }  // namespace estimate

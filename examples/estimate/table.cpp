@@ -2,16 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <span>
-#include <string_view>
 
-#include "cell.hpp"
-#include "csv_reader.hpp"
-#include "error.hpp"
 #include "header.hpp"
 #include "notation.hpp"
-#include "totals.hpp"
 
 namespace estimate {
 namespace {
@@ -19,268 +12,244 @@ namespace {
 constexpr std::size_t most_columns = 4096;
 
 struct Column {
-  explicit Column(std::size_t position, bool weights = false)
-      : index(position), is_weight(weights) {}
+  /// Whether the latest value is the sum of those above, but for rounding.
+  bool is_at_sum() const { return latest && std::abs(*latest - sum) < 1e-3 * std::abs(sum); }
 
-  bool admits(double x) const {
-    return std::isfinite(x) && (is_weight ? x >= 0 : !extent || extent->contains(x));
-  }
-
-  Eigen::Map<const Eigen::ArrayXd> through(std::size_t row) const {
-    return {values.data(), static_cast<Eigen::Index>(row + 1)};
-  }
+  /// Whether it is so far beyond them that it is hardly their sum by chance.
+  bool is_far_out() const { return latest && std::abs(*latest) >= 5 * largest; }
 
   std::size_t index;
-  bool is_weight;
-  std::optional<Extent> extent;
-  std::vector<double> values;  ///< NaN where there is no number
-  bool has_number = false;
-  std::size_t bad_line = 0;  ///< of the first bad cell, or 0
-  std::string bad_cell;
-  std::optional<double> bad_number;
-};
-
-/// A row with a label such as "Total".
-struct Summary {
-  std::size_t row;
-  std::string label;
+  bool is_weight = false;
+  std::optional<Extent> extent{};
+  std::vector<double> values{};  ///< of the complete rows
+  std::optional<double> latest{};
+  double sum = 0;
+  double largest = 0;
 };
 
 class TableReader {
  public:
   TableReader(const std::filesystem::path& path, const Dialect& dialect)
-      : file_(path.string()),
-        dialect_(dialect),
-        csv_(path, dialect),
-        header_(file_, require_row(), csv_.layout().separator, dialect) {
-    if (csv_.layout().has_title) {
-      note(fmt::format("line {} taken as the header, and the text above it as a title", row_.line));
-    }
-    if (header_.present())
-      require_row();
-    else
-      note("no header: the first row is data");
-    if (!dialect.separator && csv_.layout().separator != ',' && header_.size() > 1) {
-      note(fmt::format("cells split at {}", quote({&csv_.layout().separator, 1})));
-    }
-  }
+      : dialect_(dialect),
+        lines_(path),
+        layout_(find_layout(lines_, dialect)),
+        header_(file_, layout_, dialect, table_.notes) {}
 
   bool has_header() const { return header_.present(); }
 
   Table read(const std::vector<std::string>& names, const std::optional<std::string>& weights,
              const std::vector<ColumnExtent>& extents) {
-    choose(names, weights);
+    const std::size_t weight_index = weights ? header_.find(*weights) : header_.size();
+    for (const std::string& wanted : names) choose(header_.find(wanted));
+    if (names.empty()) choose_numbers(weight_index);
+    const Eigen::Index dimension = std::ssize(columns_);
+    if (columns_.size() > most_columns) {
+      fail(
+          "{} has {} columns, and the limit is {}. Put each sample in a row, and choose columns "
+          "with --columns.",
+          file_, dimension, most_columns);
+    }
     for (const ColumnExtent& extent : extents) confine(extent);
-    read_rows();
-    if (names.empty()) drop_text_columns();
-    for (const Column& column : columns_) require_numbers(column);
+    if (weights) choose(weight_index).is_weight = true;
+    read_rows(judge_notation());
+    if (dimension == 0) {
+      fail("{} has no column of numbers. See --separator or, for a title above the table, {}.",
+           file_, dialect_.skip_flag);
+    }
+    check_last_row();
+
+    const Eigen::Index rows = std::ssize(table_.lines);
+    if (rows == 0) fail("{}: every row has a missing value. Choose fewer --columns.", file_);
     table_.has_header = header_.present();
-    mark_complete_rows();
-    move_values();
+    table_.values.resize(rows, dimension);
+    for (Column& column : columns_) {
+      const std::vector<double> values = std::move(column.values);
+      const auto numbers = Eigen::VectorXd::Map(values.data(), rows);
+      if (column.is_weight) {
+        table_.weights = numbers;
+      } else {
+        table_.values.col(std::ssize(table_.names)) = numbers;
+        table_.names.push_back(header_.name(column.index));
+        table_.extents.push_back(column.extent.value_or(Extent{}));
+      }
+    }
     return std::move(table_);
   }
 
  private:
-  void note(std::string text) { table_.notes.push_back(std::move(text)); }
-
-  const Row& require_row() {
-    if (!csv_.next(row_)) throw Error(file_ + " has no rows of data");
-    return row_;
+  void note(std::string_view text, const auto&... values) {
+    table_.notes.push_back(fmt::format(fmt::runtime(text), values...));
   }
 
-  void choose(const std::vector<std::string>& names, const std::optional<std::string>& weights) {
-    const std::size_t weight_index = weights ? header_.find(*weights) : header_.size();
-    for (const std::string& name : names) columns_.emplace_back(header_.find(name));
-    for (std::size_t i = 0; names.empty() && i < header_.size(); ++i) {
-      if (header_.is_named(i) && i != weight_index) columns_.emplace_back(i);
+  std::string name(std::size_t index) const { return quote(header_.name(index)); }
+
+  Column& choose(std::size_t index) {
+    if (std::ranges::count(columns_, index, &Column::index) > 0) {
+      fail("column {} is chosen twice", name(index));
     }
-    if (columns_.size() > most_columns) {
-      throw Error(
-          fmt::format("{} has {} columns, and the limit is {}. Put each sample in a row, and "
-                      "choose columns with --columns.",
-                      file_, columns_.size(), most_columns));
-    }
-    if (weights) columns_.emplace_back(weight_index, true);
-    for (const Column& column : columns_) {
-      if (std::ranges::count(columns_, column.index, &Column::index) > 1) {
-        throw Error(fmt::format("column {} is chosen twice", quote(header_.name(column.index))));
+    return columns_.emplace_back(Column{index});
+  }
+
+  /// A column such as 12% is chosen too, so that it stops the run and is not quietly left out.
+  void choose_numbers(std::size_t weight_index) {
+    std::vector<std::string> unused;
+    for (std::size_t i = 0; i < header_.size(); ++i) {
+      const auto has_number = [i](const Row& row) {
+        return looks_numeric(row.cell(i)) || is_quantity(row.cell(i));
+      };
+      if (i == weight_index) continue;
+      if (header_.is_named(i) && std::ranges::any_of(layout_.head, has_number)) {
+        columns_.push_back({i});
+      } else {
+        unused.push_back(header_.name(i));
+        if (header_.is_named(i)) passed_over_.push_back(i);
       }
     }
+    if (!unused.empty()) note("not used, having no name or no numbers: {}", quote_list(unused));
   }
 
   void confine(const ColumnExtent& given) {
     const std::size_t index = header_.find(given.column);
     const auto column = std::ranges::find(columns_, index, &Column::index);
-    if (column == columns_.end() || column->is_weight) {
-      throw Error(fmt::format("{} names column {}, which is not estimated: see --columns",
-                              given.extent.periodic ? "--period" : "--bounds",
-                              quote(header_.name(index))));
+    if (column == columns_.end()) {
+      fail("{} names column {}, which is not estimated: see --columns",
+           given.extent.periodic ? "--period" : "--bounds", name(index));
     }
-    if (column->extent) {
-      throw Error(fmt::format("column {} has more than one --bounds or --period",
-                              quote(header_.name(index))));
-    }
+    if (column->extent) fail("column {} has more than one --bounds or --period", name(index));
     column->extent = given.extent;
   }
 
-  void read_rows() {
-    std::vector<std::size_t> indices;
-    for (const Column& column : columns_) indices.push_back(column.index);
-    const std::span head = std::span(csv_.layout().head);
-    const auto data = std::ranges::lower_bound(head, row_.line, {}, &Row::line);
-    notation_ = Notation(dialect_.decimal_mark, {data, head.end()}, indices);
-    do {
-      header_.check_width(row_);
-      if (const auto label = summary_label(row_); !label.empty() && summaries_.size() < 2) {
-        summaries_.push_back({table_.lines.size(), std::string(label)});
+  Notation judge_notation() {
+    std::vector<std::string_view> cells;
+    for (const Row& row : layout_.head) {
+      for (const Column& column : columns_) cells.push_back(row.cell(column.index));
+    }
+    const bool plainly_split = header_.size() > 1 && (layout_.separator != ',' || has_header());
+    const Notation notation(dialect_, cells, !dialect_.separator && !plainly_split);
+    if (dialect_.decimal_mark) return notation;
+    // Semicolons are mostly saved where a point separates thousands.
+    const auto fits_comma = [](auto cell) { return is_missing(cell) || is_number(cell, ','); };
+    const auto has_point = [](auto cell) { return cell.find('.') != cell.npos; };
+    if (notation.mark() == ',') {
+      note("commas in numbers taken as decimal marks");
+    } else if (layout_.separator == ';' && std::ranges::all_of(cells, fits_comma) &&
+               std::ranges::any_of(cells, has_point)) {
+      note("points taken as decimal marks; if they separate thousands, pass --decimal-comma");
+    }
+    return notation;
+  }
+
+  void read_rows(const Notation& notation) {
+    RowParser parser(layout_.separator);
+    const Row& row = parser.row();
+    std::size_t skipped = 0, tall = 0;
+    for (std::string line; lines_.next(line);) {
+      if (!parser.add(line, lines_.number()) || !header_.is_above(row)) continue;
+      // A "#" with no space after it may also start a value, such as #N/A.
+      if (row.empty() || (line.starts_with('#') && !header_.fits(row))) {
+        ++skipped;
+        continue;
       }
-      table_.lines.push_back(row_.line);
-      for (Column& column : columns_) add_cell(column);
-    } while (csv_.next(row_));
-    for (const std::string& text : notation_.assumptions(csv_.layout().separator)) note(text);
-    if (csv_.empty_rows() > 0) note(fmt::format("{} empty row(s) skipped", csv_.empty_rows()));
-  }
-
-  // Text is a fault only in a column that has numbers too, which may show on a later row.
-  void add_cell(Column& column) {
-    const std::string_view cell = row_.cell(column.index);
-    const std::optional<double> number = notation_.read(cell, column.index);
-    const bool bad = number ? !column.admits(*number) : !is_missing(cell);
-    if (bad && column.bad_line == 0) {
-      column.bad_line = row_.line;
-      column.bad_cell = cell;
-      column.bad_number = number;
-    }
-    column.has_number = column.has_number || number || looks_numeric(cell);
-    if (column.has_number && column.bad_line != 0) reject_bad_cell(column);
-    column.values.push_back(number.value_or(std::numeric_limits<double>::quiet_NaN()));
-  }
-
-  [[noreturn]] void reject_bad_cell(const Column& column) const {
-    throw Error(fmt::format("{}, line {}, column {} ({}): {} {}", file_, column.bad_line,
-                            column.index + 1, quote(header_.name(column.index)),
-                            quote(column.bad_cell), fault(column)));
-  }
-
-  std::string fault(const Column& column) const {
-    if (column.bad_number) {
-      if (std::isinf(*column.bad_number)) return "is not finite. Correct the cell or empty it.";
-      if (!column.extent) return "is negative, and a weight must be 0 or more.";
-      return fmt::format("is outside the bounds {} to {}. Correct the cell, or widen --bounds.",
-                         column.extent->lower, column.extent->upper);
-    }
-    if (looks_numeric(column.bad_cell)) return notation_.fault(column.bad_cell);
-    if (column.has_number && column.bad_line == table_.lines.front()) {
-      return fmt::format(
-          "is not a number. If this line is the header, pass {} {}; if it holds units, remove it; "
-          "otherwise correct the cell.",
-          dialect_.skip_flag, column.bad_line - 1);
-    }
-    return "is not a number. Correct the cell, empty it, or choose other --columns.";
-  }
-
-  void drop_text_columns() {
-    std::vector<std::string> unused;
-    for (std::size_t i = 0; i < header_.size(); ++i) {
-      if (!header_.is_named(i)) unused.push_back(header_.name(i));
-    }
-    const auto is_unused = [](const Column& c) {
-      return !c.has_number && !c.is_weight && !c.extent;
-    };
-    for (const Column& column : columns_) {
-      if (is_unused(column)) unused.push_back(header_.name(column.index));
-    }
-    std::erase_if(columns_, is_unused);
-    if (columns_.empty() || columns_.front().is_weight) {
-      throw Error(
-          fmt::format("{} has no column of plain numbers to estimate. If cells are not split at a "
-                      "comma, semicolon or tab, pass --separator; for a title above the table, {}.",
-                      file_, dialect_.skip_flag));
-    }
-    if (!unused.empty())
-      note("not used, having no name or no plain numbers: " + quote_list(unused));
-  }
-
-  void require_numbers(const Column& column) const {
-    if (column.bad_line != 0) reject_bad_cell(column);
-    if (!column.has_number) {
-      throw Error(
-          fmt::format("{}: column {} has no values", file_, quote(header_.name(column.index))));
-    }
-  }
-
-  /// The first labelled row if it sums a column, or else the last row if it plainly sums them all.
-  std::optional<std::size_t> find_totals() const {
-    std::size_t row = 0;
-    const auto sums = [&row](const Column& c) { return ends_in_sum(c.through(row)); };
-    const auto far_out = [&row](const Column& c) { return ends_far_out(c.through(row)); };
-    if (!summaries_.empty()) {
-      row = summaries_.front().row;
-      if (std::ranges::any_of(columns_, sums)) return row;
-    }
-    row = table_.lines.size() - 1;
-    if (std::ranges::any_of(columns_, far_out) && std::ranges::all_of(columns_, sums)) return row;
-    return std::nullopt;
-  }
-
-  void mark_complete_rows() {
-    std::vector<std::size_t>& lines = table_.lines;
-    std::vector<bool>& complete = table_.complete;
-    complete.assign(lines.size(), true);
-    for (const Column& column : columns_) {
-      for (std::size_t i = 0; i < lines.size(); ++i) {
-        if (std::isnan(column.values[i])) complete[i] = false;
+      if (!header_.fits(row)) header_.reject_width(row);
+      add_row(row, notation);
+      if (row.line != lines_.number() && tall++ == 0) {
+        note("lines {} to {} taken as one row, for a cell in quotes", row.line, lines_.number());
       }
     }
-    if (const auto missing = std::count(complete.begin(), complete.end(), false); missing > 0) {
-      const auto first = std::find(complete.begin(), complete.end(), false) - complete.begin();
-      note(fmt::format("{} row(s) left out for missing values, the first on line {}", missing,
-                       lines.begin()[first]));
+    if (parser.inside_quotes()) {
+      fail(
+          "{}, line {}, column {}: a quote is misplaced or never closed. Put the whole cell in "
+          "quotes, and double each quote inside it.",
+          file_, row.line, row.cells.size() + 1);
     }
-    if (const auto totals = find_totals(); totals && complete[*totals]) {
-      complete[*totals] = false;
-      note(fmt::format("line {} left out: it is the total of the rows above", lines[*totals]));
-    }
-    for (const auto& [row, label] : summaries_) {
-      if (!complete[row]) continue;
-      note(fmt::format("line {} ({}) taken as data: remove it if it sums up other rows", lines[row],
-                       quote(label)));
-    }
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      if (complete[i]) lines[kept++] = lines[i];
-    }
-    lines.resize(kept);
+    if (skipped > 0) note("{} empty row(s) or comment(s) skipped", skipped);
+    if (gaps_ > 0)
+      note("{} row(s) left out for missing values, the first on line {}", gaps_, first_gap_);
   }
 
-  void move_values() {
-    const Eigen::Index rows = std::ssize(table_.lines);
-    if (rows == 0) throw Error(file_ + ": every row has a missing value. Choose fewer --columns.");
-    const bool weighted = columns_.back().is_weight;
-    table_.values.resize(rows, std::ssize(columns_) - (weighted ? 1 : 0));
-    table_.weights.resize(weighted ? rows : 0);
+  void add_row(const Row& row, const Notation& notation) {
+    for (const std::size_t index : passed_over_) {
+      if (!looks_numeric(row.cell(index))) continue;
+      reject(row, index, "is the column's first number. Choose the columns with --columns.");
+    }
+    bool complete = true;
     for (Column& column : columns_) {
-      double* out = column.is_weight ? table_.weights.data()
-                                     : table_.values.col(std::ssize(table_.names)).data();
-      const std::vector<double> values = std::move(column.values);
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        if (table_.complete[i]) *out++ = values[i];
-      }
-      if (column.is_weight) continue;
-      table_.names.push_back(header_.name(column.index));
-      table_.extents.push_back(column.extent.value_or(Extent{}));
+      column.sum += column.latest.value_or(0);
+      column.largest = std::max(column.largest, std::abs(column.latest.value_or(0)));
+      column.latest = read_cell(row, column, notation);
+      complete = complete && column.latest;
     }
+    if (!complete && gaps_++ == 0) first_gap_ = row.line;
+    table_.complete.push_back(complete);
+    if (!complete) return;
+    table_.lines.push_back(row.line);
+    for (Column& column : columns_) column.values.push_back(*column.latest);
+
+    const std::string& label = *std::ranges::find_if_not(row.cells, &std::string::empty);
+    if (dialect_.totals == false || !is_summary_label(label) || ++summaries_ > 2) return;
+    if (has_rows_to_sum() && std::ranges::any_of(columns_, &Column::is_at_sum))
+      return drop_totals();
+    note("line {} ({}) taken as data: remove it if it sums up other rows", row.line, quote(label));
   }
 
-  std::string file_;
+  std::optional<double> read_cell(const Row& row, const Column& column, const Notation& notation) {
+    const std::string_view cell = row.cell(column.index);
+    const std::optional<double> x = notation.read(cell);
+    if (!x && is_missing(cell)) return x;
+    if (!x && table_.complete.empty() && is_text(cell) && !is_quantity(cell)) {
+      reject(row, column.index,
+             fmt::format("is not a number. If this line is the header, pass {} {}; if it holds "
+                         "units, remove it; otherwise correct the cell, or choose other --columns.",
+                         dialect_.skip_flag, row.line - 1));
+    }
+    if (!x) reject(row, column.index, notation.fault(cell));
+    if (std::isinf(*x)) reject(row, column.index, "is not finite. Correct the cell or empty it.");
+    if (column.is_weight && *x < 0)
+      reject(row, column.index, "is negative, and a weight must be 0 or more.");
+    if (column.extent && !column.extent->contains(*x)) {
+      reject(row, column.index,
+             fmt::format("is outside the bounds {} to {}. Correct the cell, or widen --bounds.",
+                         column.extent->lower, column.extent->upper));
+    }
+    return x;
+  }
+
+  [[noreturn]] void reject(const Row& row, std::size_t index, std::string_view fault) const {
+    fail("{}, line {}, column {} ({}): {} {}", file_, row.line, index + 1, name(index),
+         quote(row.cell(index)), fault);
+  }
+
+  bool has_rows_to_sum() const { return table_.complete.size() > 2 && table_.complete.back(); }
+
+  void drop_totals() {
+    note("line {} left out: it is the total of the rows above", table_.lines.back());
+    table_.complete.back() = false;
+    table_.lines.pop_back();
+    for (Column& column : columns_) column.values.pop_back();
+  }
+
+  /// Without a label, only the user can tell totals from data.
+  void check_last_row() {
+    if (!has_rows_to_sum() || !std::ranges::all_of(columns_, &Column::is_at_sum)) return;
+    if (dialect_.totals == true) drop_totals();
+    if (dialect_.totals || std::ranges::none_of(columns_, &Column::is_far_out)) return;
+    fail(
+        "{}, line {} is the sum of the rows above. Pass --totals to leave it out, or --no-totals "
+        "if it is data.",
+        file_, table_.lines.back());
+  }
+
   Dialect dialect_;
-  CsvReader csv_;
-  Row row_;
-  Header header_;
-  Notation notation_;
-  std::vector<Column> columns_;     ///< the weights come last
-  std::vector<Summary> summaries_;  ///< the first two, of which one may be the totals
+  LineReader lines_;
+  const std::string& file_ = lines_.name;
   Table table_;
+  Layout layout_;
+  Header header_;
+  std::vector<Column> columns_;           ///< the weights come last
+  std::vector<std::size_t> passed_over_;  ///< named columns with no number in the first rows
+  std::size_t gaps_ = 0;                  ///< rows with a missing value
+  std::size_t first_gap_ = 0;
+  std::size_t summaries_ = 0;  ///< rows with a label such as "Total"; many are plain data
 };
 
 }  // namespace
@@ -297,10 +266,10 @@ Table read_points(const std::filesystem::path& path, const Dialect& dialect, con
   const bool by_name = reader.has_header() && sample.has_header;
   Table points = reader.read(by_name ? sample.names : std::vector<std::string>(), std::nullopt, {});
   if (points.values.cols() != sample.values.cols()) {
-    throw Error(
-        fmt::format("{} has {} column(s) of numbers, but the estimate has {}. Give both files a "
-                    "header, so that columns are matched by name.",
-                    path.string(), points.values.cols(), sample.values.cols()));
+    fail(
+        "{} has {} column(s) of numbers, but the estimate has {}. Give both files a "
+        "header, so that columns are matched by name.",
+        path.string(), points.values.cols(), sample.values.cols());
   }
   points.names = sample.names;
   return points;

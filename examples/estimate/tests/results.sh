@@ -38,3 +38,21 @@ estimate names.csv --no-held-out -c 2 -o one.csv
 if command -v gnuplot >/dev/null; then
   for png in one.png two.png; do equal "$(head -c 4 $png | tail -c 3)" PNG; done
 fi
+
+# No two columns of a result share a name.
+printf 'pdf,pdf_1,log_pdf,x,x\n1,2,3,4,5\n' >clash.csv
+quick clash.csv -b 1 -o distinct.csv
+equal "$(head -n 1 distinct.csv)" pdf_2,pdf_1,log_pdf_1,x,x_1,pdf,log_pdf
+equal "$(sed 1d distinct.csv | cut -d, -f1-5)" 1,2,3,4,5
+
+# Whole numbers in flags are decimal.
+quick faithful.csv -c 1 --grid 010 -o ten.csv
+equal "$(grep -c '' ten.csv)" 11
+quick faithful.csv --draws 010 --seed 010 -o padded.csv
+quick faithful.csv --draws 10 --seed 10 -o plain.csv
+equal "$(cat padded.csv)" "$(cat plain.csv)"
+seq 12 >twelve.csv
+quick twelve.csv --skip 010 --at twelve.csv --at-skip 011 -b 1 -o last.csv
+says "2 rows of"
+equal "$(sed 1d last.csv | cut -d, -f1)" 12
+refuses '"0x10" is not a whole number' faithful.csv --grid 0x10
