@@ -78,7 +78,7 @@ bool is_text(std::string_view cell) { return !is_missing(cell) && !looks_numeric
 bool is_summary_label(std::string_view cell) {
   static constexpr std::array<std::string_view, 8> labels{
       "total", "totals", "grand total", "subtotal", "sum", "mean", "average", "median"};
-  return cell >= "A" && is_one_of(labels, cell.substr(0, cell.find(':')));
+  return !cell.empty() && cell.front() >= 'A' && is_one_of(labels, cell.substr(0, cell.find(':')));
 }
 
 bool is_quantity(std::string_view cell) {

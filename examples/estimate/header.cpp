@@ -124,8 +124,8 @@ std::size_t Header::find(std::string_view wanted) const {
 }
 
 bool Header::fits(const Row& row) const {
-  const Cells surplus = Cells(row.cells).subspan(std::min(row.cells.size(), size()));
-  return row.cells.size() >= least_width_ && std::ranges::all_of(surplus, is_missing);
+  if (row.cells.size() <= size()) return row.cells.size() >= least_width_;
+  return std::ranges::all_of(Cells(row.cells).subspan(size()), is_missing);
 }
 
 void Header::reject_width(const Row& row) const {

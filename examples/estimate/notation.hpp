@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "cell.hpp"
@@ -23,10 +24,11 @@ class Notation {
 
   char mark() const { return mark_; }
 
-  std::optional<double> read(std::string_view cell) const {
-    if (const auto plain = to_number(cell, mark_)) return plain;
-    if (may_be_two(cell) || (!given_ && to_number(cell, other_mark()))) return std::nullopt;
-    return to_grouped_number(cell, mark_);
+  /// NaN for a cell that is not a number, or is an ambiguous one.
+  double read(std::string_view cell) const {
+    if (const auto plain = to_number(cell, mark_)) return *plain;
+    if (may_be_two(cell) || (!given_ && to_number(cell, other_mark()))) return NAN;
+    return to_grouped_number(cell, mark_).value_or(NAN);
   }
 
   /// Why `read` refused the cell, and what to do.

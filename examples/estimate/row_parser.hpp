@@ -14,7 +14,6 @@ struct Row {
   std::size_t line = 0;  ///< where it starts, from 1
   std::vector<std::string> cells;
   bool starts_with_quote = false;
-  bool is_comment = false;  ///< "#" and a space or nothing; such a row has no cells
 
   bool empty() const { return std::ranges::all_of(cells, &std::string::empty); }
 
@@ -36,6 +35,7 @@ class RowParser {
   ~RowParser() { csv_free(&parser_); }
 
   /// Starts a row, or continues one that is inside quotes. True if the row is then whole.
+  /// A comment gives a row with no cells.
   bool add(std::string& line, std::size_t number) {
     if (aligned_) {
       std::ranges::replace(line, '\t', ' ');
@@ -46,8 +46,8 @@ class RowParser {
     if (inside_quotes_) return csv_error(&parser_) == CSV_SUCCESS && parse(line, true);
     row_.line = number;
     row_.starts_with_quote = line.starts_with('"');
-    row_.is_comment = line.starts_with("# ") || line == "#\n";
-    if (parse(row_.is_comment ? "\n" : std::string_view(line))) return true;
+    const bool is_comment = line[0] == '#' && (line[1] == ' ' || line[1] == '\n');
+    if (parse(is_comment ? "\n" : std::string_view(line))) return true;
     if (std::ranges::count(line, '"') % 2 == 1) return false;
     // Quotes that pair up but close no cell, as in `"big" disk`, are text.
     csv_fini(&parser_, nullptr, nullptr, nullptr);
@@ -64,7 +64,9 @@ class RowParser {
       RowParser& self = *static_cast<RowParser*>(data);
       if (!text && self.aligned_) return;
       if (self.count_ == self.row_.cells.size()) self.row_.cells.emplace_back();
-      self.row_.cells[self.count_++].assign(text ? static_cast<char*>(text) : "", size);
+      std::string& cell = self.row_.cells[self.count_++];
+      cell.clear();
+      if (text) cell.append(static_cast<char*>(text), size);
     };
     const auto on_row = [](int, void* data) {
       static_cast<RowParser*>(data)->inside_quotes_ = false;

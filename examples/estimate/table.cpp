@@ -12,17 +12,29 @@ namespace {
 constexpr std::size_t most_columns = 4096;
 
 struct Column {
+  bool admits(double x) const {
+    return std::isfinite(x) && (is_weight ? x >= 0 : !extent || extent->contains(x));
+  }
+
+  /// Why it does not admit this number.
+  std::string fault(double x) const {
+    if (std::isinf(x)) return "is not finite. Correct the cell or empty it.";
+    if (is_weight) return "is negative, and a weight must be 0 or more.";
+    return fmt::format("is outside the bounds {} to {}. Correct the cell, or widen --bounds.",
+                       extent->lower, extent->upper);
+  }
+
   /// Whether the latest value is the sum of those above, but for rounding.
-  bool is_at_sum() const { return latest && std::abs(*latest - sum) < 1e-3 * std::abs(sum); }
+  bool is_at_sum() const { return std::abs(latest - sum) < 1e-3 * std::abs(sum); }
 
   /// Whether it is so far beyond them that it is hardly their sum by chance.
-  bool is_far_out() const { return latest && std::abs(*latest) >= 5 * largest; }
+  bool is_far_out() const { return std::abs(latest) >= 5 * largest; }
 
   std::size_t index;
   bool is_weight = false;
   std::optional<Extent> extent{};
   std::vector<double> values{};  ///< of the complete rows
-  std::optional<double> latest{};
+  double latest = NAN;           ///< NaN if it is missing
   double sum = 0;
   double largest = 0;
 };
@@ -145,12 +157,12 @@ class TableReader {
     std::size_t skipped = 0, tall = 0;
     for (std::string line; lines_.next(line);) {
       if (!parser.add(line, lines_.number()) || !header_.is_above(row)) continue;
-      // A "#" with no space after it may also start a value, such as #N/A.
-      if (row.empty() || (line.starts_with('#') && !header_.fits(row))) {
+      if (row.empty() || !header_.fits(row)) {
+        // A "#" with no space after it may also start a value, such as #N/A.
+        if (!row.empty() && !line.starts_with('#')) header_.reject_width(row);
         ++skipped;
         continue;
       }
-      if (!header_.fits(row)) header_.reject_width(row);
       add_row(row, notation);
       if (row.line != lines_.number() && tall++ == 0) {
         note("lines {} to {} taken as one row, for a cell in quotes", row.line, lines_.number());
@@ -174,16 +186,16 @@ class TableReader {
     }
     bool complete = true;
     for (Column& column : columns_) {
-      column.sum += column.latest.value_or(0);
-      column.largest = std::max(column.largest, std::abs(column.latest.value_or(0)));
+      if (!std::isnan(column.latest)) column.sum += column.latest;
+      column.largest = std::max(column.largest, std::abs(column.latest));
       column.latest = read_cell(row, column, notation);
-      complete = complete && column.latest;
+      complete = complete && !std::isnan(column.latest);
     }
     if (!complete && gaps_++ == 0) first_gap_ = row.line;
     table_.complete.push_back(complete);
     if (!complete) return;
     table_.lines.push_back(row.line);
-    for (Column& column : columns_) column.values.push_back(*column.latest);
+    for (Column& column : columns_) column.values.push_back(column.latest);
 
     const std::string& label = *std::ranges::find_if_not(row.cells, &std::string::empty);
     if (dialect_.totals == false || !is_summary_label(label) || ++summaries_ > 2) return;
@@ -192,26 +204,20 @@ class TableReader {
     note("line {} ({}) taken as data: remove it if it sums up other rows", row.line, quote(label));
   }
 
-  std::optional<double> read_cell(const Row& row, const Column& column, const Notation& notation) {
+  double read_cell(const Row& row, const Column& column, const Notation& notation) {
     const std::string_view cell = row.cell(column.index);
-    const std::optional<double> x = notation.read(cell);
-    if (!x && is_missing(cell)) return x;
-    if (!x && table_.complete.empty() && is_text(cell) && !is_quantity(cell)) {
-      reject(row, column.index,
-             fmt::format("is not a number. If this line is the header, pass {} {}; if it holds "
-                         "units, remove it; otherwise correct the cell, or choose other --columns.",
-                         dialect_.skip_flag, row.line - 1));
-    }
-    if (!x) reject(row, column.index, notation.fault(cell));
-    if (std::isinf(*x)) reject(row, column.index, "is not finite. Correct the cell or empty it.");
-    if (column.is_weight && *x < 0)
-      reject(row, column.index, "is negative, and a weight must be 0 or more.");
-    if (column.extent && !column.extent->contains(*x)) {
-      reject(row, column.index,
-             fmt::format("is outside the bounds {} to {}. Correct the cell, or widen --bounds.",
-                         column.extent->lower, column.extent->upper));
-    }
-    return x;
+    const double x = notation.read(cell);
+    if (std::isnan(x) ? is_missing(cell) : column.admits(x)) return x;
+    reject(row, column.index, std::isnan(x) ? text_fault(row, cell, notation) : column.fault(x));
+  }
+
+  std::string text_fault(const Row& row, std::string_view cell, const Notation& notation) const {
+    if (!table_.complete.empty() || !is_text(cell) || is_quantity(cell))
+      return notation.fault(cell);
+    return fmt::format(
+        "is not a number. If this line is the header, pass {} {}; if it holds "
+        "units, remove it; otherwise correct the cell, or choose other --columns.",
+        dialect_.skip_flag, row.line - 1);
   }
 
   [[noreturn]] void reject(const Row& row, std::size_t index, std::string_view fault) const {
