@@ -85,7 +85,8 @@ bool is_quantity(std::string_view cell) {
   static const std::regex pattern(
       "(?:[-+(<>=~ ]|[A-Z]{0,2}\\$|[A-Z]{3} |€|£|¥|₹|−|≤|≥|\u00A0)*"
       "(\\.?[0-9](?:[-+0-9.,' eE]*[0-9])?)"
-      "(?:[%$) ]|€|£|¥|₹|‰|°[A-Z]?|\u00A0|\u202F)*(?: (?:[A-Za-z/]|µ){1,4})?");
+      "(?:[%$) ]|€|£|¥|₹|‰|°[A-Z]?|\u00A0|\u202F)*"
+      "(?: (?:[A-Za-z/]|µ){1,4}|[kcmn]?[gms]|[kKM]B?|GB|[dD][-+][0-9]+)?");
   constexpr std::size_t longest = 40;  // std::regex recurses on each character
   std::match_results<std::string_view::iterator> match;
   return cell.size() <= longest && std::regex_match(cell.begin(), cell.end(), match, pattern) &&

@@ -35,7 +35,8 @@ bool starts_with_names(const std::string& file, std::span<const Row> rows, const
 /// Whether the comment has a name for each cell of a row of data. One column's is a single word.
 bool names_columns(const Row& comment, const Row& row) {
   return comment.cells.size() == row.cells.size() &&
-         std::ranges::any_of(row.cells, looks_numeric) &&
+         (std::ranges::any_of(row.cells, looks_numeric) ||
+          std::ranges::none_of(row.cells, is_text)) &&
          std::ranges::none_of(comment.cells, looks_numeric) &&
          (row.cells.size() > 1 || comment.cells[0].find(' ') == std::string::npos);
 }

@@ -20,12 +20,14 @@ table 'x,y\n1,2\n#DIV/0!,3\n' '"#DIV/0!" is not a number'
 
 # The names may be in a comment.
 for mark in '#' '# ' '## ' '# Old Faithful\n# '; do
-  for separator in , ';' '\t' ' '; do
+  for separator in ',' ';' '\t' ' '; do
     sed "1s/^/$mark/" clean.csv | tr , "$separator" | same
     names eruptions,waiting
   done
 done
 refuses 'the names may be on line 2 or 3' variant.csv --header
+reads '# x,y\nNA,NA\n1,2\n' 1
+names x,y
 reads '# x\n1\n2\n' '1 2'
 names x
 reads '# exported today\n1\n2\n' '1 2'

@@ -35,7 +35,7 @@ table "x,y\n$(seq -f '%g,' 1000)\n1,2\n" 'line 1002, column 2 ("y"): "2" is the 
 
 # A column of quantities is not quietly left out.
 # shellcheck disable=SC2016
-for text in 12% '$5' '-$1,200.50' '5,00 €' £3 'USD 5' '3 kg' 20°C '(7)' '<0.1' −2.5; do
+for text in 12% '$5' '-$1,200.50' '5,00 €' £3 'USD 5' '3 kg' 3kg 1.5D+00 20°C '(7)' '<0.1' −2.5; do
   table "x;y\n1;$text\n2;$text\n" "line 2, column 2 (\"y\"): \"$text\" has a unit or a symbol"
 done
 table 'x,y\n1,free\n2,5%\n' 'line 2, column 2 ("y")'
