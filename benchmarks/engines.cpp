@@ -9,7 +9,25 @@
 
 namespace {
 
+using namespace sdkde;
 using namespace sdkde::detail;
+
+Engines direct_only(const Sources& sources) { return {gaussian_engines(sources).exact}; }
+
+/// The lattice engine, which claims to cost nothing so that it is always chosen.
+class FreeLattice final : public Engine {
+ public:
+  explicit FreeLattice(const Sources& sources) : lattice_(gaussian_engines(sources).fast) {}
+
+  bool applies(const Request& /*request*/) const override { return true; }
+  double cost(const Request& /*request*/) const override { return 0; }
+  void evaluate(const Request& request, const Job& job, Sums& sums) const override {
+    lattice_->evaluate(request, job, sums);
+  }
+
+ private:
+  Engines::Pointer lattice_;
+};
 
 struct Case {
   Index d;
@@ -25,21 +43,24 @@ double regret(const Case& job) {
   const MatrixXd queries =
       job.m == 0 ? sample.points() : support::overlapping_clusters(job.m, job.d, 1);
   const sdkde::Options options;
-  const auto time = [&](Engine engine) {
+  const auto time = [&](Engines (*engines)(const Sources&), bool forces_lattice) {
+    const sdkde::EngineFactory forced = [](const Sources& sources) {
+      return std::make_unique<FreeLattice>(sources);
+    };
     return best_seconds(
         [&] {
           const KernelSum sum({sample, sdkde::Bandwidth::isotropic(job.h, job.d),
                                sdkde::RadialKernel::of<sdkde::Gaussian>(job.d), job.tolerance},
-                              engine);
+                              engines, forces_lattice ? forced : nullptr);
           sum({queries, job.m == 0 ? Goal::mean_shift : Goal::log_sum,
-               job.m == 0 ? Own::included : Own::unrelated},
-              {options, "sweep"});
+               job.m == 0 ? SelfTerm::included : SelfTerm::none},
+              options.job("sweep"));
         },
         0.02);
   };
-  const double chosen = time(Engine::automatic);
-  const double direct = time(Engine::direct);
-  const double lattice = time(Engine::lattice);
+  const double chosen = time(gaussian_engines<>, false);
+  const double direct = time(direct_only, false);
+  const double lattice = time(direct_only, true);
   const double ratio = chosen / std::min(direct, lattice);
   if (ratio > 1.25) {
     fmt::print("| {} | {} | {} | {} | {} | {:.3g} | {:.3g} | {:.3g} | {:.2f} |\n", job.d, job.n,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <concepts>
 #include <cstring>
 #include <fstream>
@@ -33,8 +32,8 @@ sdkde::Sample sample_of(const Table& table) {
   return std::ranges::all_of(axes, &sdkde::Axis::is_real) ? sample : sample.with_support(axes);
 }
 
-/// Puts the user's terms in place of the library's.
-std::string reword(std::string message, const Table& table) {
+/// Puts the user's terms in place of the library's, and a column's name in place of its number.
+std::string reword(std::string message, std::optional<Eigen::Index> column, const Table& table) {
   const auto replace = [&message](std::string_view from, std::string_view to) {
     const std::size_t at = message.find(from);
     if (at != std::string::npos) message.replace(at, from.size(), to);
@@ -48,14 +47,9 @@ std::string reword(std::string message, const Table& table) {
   replace(", opened as binary", "");
   replace(", and open files as binary", "");
 
-  constexpr std::string_view word = "column ";
-  if (const std::size_t at = message.find(word); at != std::string::npos) {
-    const std::string_view rest = std::string_view(message).substr(at + word.size());
-    std::size_t column = table.names.size();
-    std::from_chars(rest.data(), rest.data() + rest.size(), column);
-    if (column < table.names.size()) {
-      replace(fmt::format("column {}", column), "column " + quote(table.names[column]));
-    }
+  if (column && *column < std::ssize(table.names)) {
+    replace(fmt::format("column {}", *column),
+            "column " + quote(table.names[static_cast<std::size_t>(*column)]));
   }
   return message;
 }
@@ -63,7 +57,8 @@ std::string reword(std::string message, const Table& table) {
 class Fitted final : public Model {
  public:
   Fitted(const sdkde::Density<>& kde, const Table& sample) : kde_(kde) {
-    for (const auto& note : kde.diagnostics()) notes_.push_back(reword(note.message, sample));
+    for (const auto& note : kde.diagnostics())
+      notes_.push_back(reword(note.message, note.column, sample));
   }
 
   VectorXd log_pdf(const MatrixXd& points) const override { return kde_.log_pdf(points); }
@@ -105,7 +100,7 @@ std::unique_ptr<Model> fit(const Table& table, std::invocable<sdkde::Sample> aut
   try {
     return std::make_unique<Fitted>(make(sample_of(table)), table);
   } catch (const sdkde::InvalidInput& error) {
-    throw Error(reword(error.what(), table));
+    throw Error(reword(error.what(), error.column(), table));
   }
 }
 
@@ -138,7 +133,7 @@ std::unique_ptr<Model> Fitter::load(const std::filesystem::path& path) const {
   try {
     return std::make_unique<Fitted>(sdkde::load(file, options_of(*this)), Table{});
   } catch (const sdkde::InvalidInput& error) {
-    throw Error(fmt::format("cannot load {}: {}", path.string(), reword(error.what(), {})));
+    throw Error(fmt::format("cannot load {}: {}", path.string(), reword(error.what(), {}, {})));
   }
 }
 

@@ -25,7 +25,8 @@ class Transform {
     enum class Kind {
       /// At a distance t from the lower end: t + p₀ t² / 2, or −log(1 − p₀ t) / p₀ if p₀ < 0. It is
       /// scaled to keep both ends. With p₀ the slope of log p there, it levels the density, so
-      /// that a mirror leaves no bias of order h (Marron and Ruppert, 1994).
+      /// that a mirror leaves no bias of order h (Marron and Ruppert, 1994). If p₁ > 0, it goes
+      /// on straight from t = p₁.
       level_lower,
       /// The same from the upper end.
       level_upper,
@@ -38,6 +39,10 @@ class Transform {
       /// ends to infinity and leaves the rest almost alone. A point on an end counts as p₁ inside.
       /// The lower end is left as it is if p₂ is 0, and the upper if p₃ is.
       unbound,
+      /// The same for ends that lie p₁ further out. The true ends stay finite, and so does the
+      /// density
+      /// at them.
+      stretch_ends,
     };
 
     Kind kind;
@@ -61,17 +66,20 @@ class Transform {
                     (std::isinf(upper) ? 0 : std::log(upper - x)),
                 slope, 1 / (upper - x) - 1 / (x - lower)};
       }
-      if (kind == Kind::unbound) {
-        const double below = p2 == 0 ? 0 : 1 / std::expm1((x > lower ? x - lower : p1) / p0);
-        const double above = p3 == 0 ? 0 : 1 / std::expm1((x < upper ? upper - x : p1) / p0);
+      if (kind >= Kind::unbound) {
+        const auto odds = [&, scale = p0, least = p1](double gap) {
+          return 1 / std::expm1((gap + margin() > 0 ? gap + margin() : least) / scale);
+        };
+        const double below = p2 == 0 ? 0 : odds(x - lower);
+        const double above = p3 == 0 ? 0 : odds(upper - x);
         const double slope = 1 + below + above;
         return {x + p0 * (std::log1p(above) - std::log1p(below)), slope,
                 (above * ((1 + above) / slope) - below * ((1 + below) / slope)) / p0};
       }
       const double t = side() * (x - edge());
-      const double base = 1 + std::abs(p0) * t;
+      const double base = 1 + std::abs(p0) * curved(t);
       return {std::clamp(edge() + side() * fit() * level(t), lower, upper),
-              fit() * (p0 < 0 ? 1 / base : base), side() * p0 / base};
+              fit() * level_slope(curved(t)), curved(t) == t ? side() * p0 / base : 0};
     }
 
     double inverse(double y) const {
@@ -88,15 +96,17 @@ class Transform {
         const double gap = (upper - lower) / (1 + std::exp(std::abs(y)));
         return y < 0 ? lower + gap : upper - gap;
       }
-      if (kind == Kind::unbound) {
+      if (kind >= Kind::unbound) {
         const auto rounded = [s = p0](double gap) {
           return s * std::log1p(std::exp(-std::abs(gap) / s));
         };
-        const double from = p2 == 0 ? -detail::infinity : lower;
-        const double to = p3 == 0 ? detail::infinity : upper;
+        const double from = p2 == 0 ? -detail::infinity : lower - margin();
+        const double to = p3 == 0 ? detail::infinity : upper + margin();
         return std::clamp(y, from, to) + (rounded(y - from) - rounded(y - to));
       }
       const double s = side() * (y - edge()) / fit();
+      if (p1 > 0 && s > level(p1))
+        return edge() + side() * (p1 + (s - level(p1)) / level_slope(p1));
       return edge() + side() * (p0 < 0 ? -std::expm1(std::min(-p0 * s, 700.0)) / p0
                                        : 2 * s / (1 + std::sqrt(1 + 2 * p0 * s)));
     }
@@ -104,9 +114,19 @@ class Transform {
    private:
     double side() const { return kind == Kind::level_upper ? -1 : 1; }
     double edge() const { return kind == Kind::level_upper ? upper : lower; }
+    double margin() const { return kind == Kind::stretch_ends ? parameters[1] : 0; }
+    double curved(double t) const { return parameters[1] > 0 ? std::min(t, parameters[1]) : t; }
+
+    double level_slope(double t) const {
+      const double rate = parameters[0];
+      return rate < 0 ? 1 / (1 - rate * t) : 1 + rate * t;
+    }
+
     double level(double t) const {
       const double rate = parameters[0];
-      return rate < 0 ? -std::log(1 - rate * t) / rate : t * (1 + rate * t / 2);
+      const double u = curved(t);
+      return (rate < 0 ? -std::log(1 - rate * u) / rate : u * (1 + rate * u / 2)) +
+             (u < t ? (t - u) * level_slope(u) : 0);
     }
     double fit() const {
       return std::isinf(upper - lower) ? 1 : (upper - lower) / level(upper - lower);
@@ -155,8 +175,8 @@ class Transform {
   /// The x of any y, which is first mirrored or wrapped into the range. It lies in the domain.
   double inverse(double y) const {
     double x = (domain_.is_periodic() ? domain_ : range_).fold(y);
-    for (auto step = steps_.rbegin(); step != steps_.rend(); ++step)
-      x = std::clamp(step->inverse(x), step->lower, step->upper);
+    for (std::size_t k = steps_.size(); k-- > 0;)
+      x = std::clamp(steps_[k].inverse(x), steps_[k].lower, steps_[k].upper);
     if (domain_.contains(x)) return x;
     return std::nextafter(x, x <= domain_.lower() ? domain_.upper() : domain_.lower());
   }

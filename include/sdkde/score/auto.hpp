@@ -22,6 +22,15 @@ class FlowModel {
   virtual std::optional<Bandwidth> best_bandwidth() const = 0;
 };
 
+SDKDE_ON_DEMAND MatrixXd empirical_move(const Sample& sample, const Bandwidth& bandwidth,
+                                        const Options& options, Points points) {
+  require_queries(points, sample.dimension());
+  const SelfTerm self =
+      points.data() == sample.points().data() ? SelfTerm::included : SelfTerm::none;
+  return half_step(empirical_score(sample, bandwidth, options, points, self), bandwidth,
+                   options.job("score").silent());
+}
+
 SDKDE_ON_DEMAND class BlendedFlow final : public FlowModel {
  public:
   BlendedFlow(const Sample& sample, const FitContext& context)
@@ -54,11 +63,9 @@ SDKDE_ON_DEMAND class BlendedFlow final : public FlowModel {
 
   MatrixXd displacement(Points points, const Bandwidth& bandwidth) const override {
     const Index d = sample_.dimension();
+    if (mixture_.empty()) return empirical_move(sample_, bandwidth, options_, points);
     require_queries(points, d);
     const Job job = options_.job("score");
-    if (mixture_.empty())
-      return half_step(empirical_score(sample_, bandwidth, options_, points, SelfTerm::none),
-                       bandwidth, job.silent());
     const auto field = [&](Points nodes) { return follow(nodes, bandwidth); };
     VectorXd spacing = bandwidth.conditional_widths();
     scale(spacing, d == 1 ? 1.0 / 24 : 1.0 / 4);
@@ -129,9 +136,32 @@ SDKDE_ON_DEMAND class BlendedFlow final : public FlowModel {
   std::optional<Risk<>> risk_;
 };
 
+/// For a sample without a density, which a given bandwidth still smooths.
+SDKDE_ON_DEMAND class EmpiricalFlow final : public FlowModel {
+ public:
+  EmpiricalFlow(Sample sample, Options options)
+      : sample_(std::move(sample)), options_(std::move(options)) {}
+
+  std::optional<Bandwidth> best_bandwidth() const override { return std::nullopt; }
+
+  MatrixXd displacement(Points points, const Bandwidth& bandwidth) const override {
+    return empirical_move(sample_, bandwidth, options_, points);
+  }
+
+ private:
+  Sample sample_;
+  Options options_;
+};
+
 SDKDE_ON_DEMAND std::shared_ptr<const FlowModel> fit_flow(const Sample& sample,
                                                           const FitContext& context) {
-  return std::make_shared<BlendedFlow<>>(sample, context);
+  try {
+    return std::make_shared<BlendedFlow<>>(sample, context);
+  } catch (const InvalidInput&) {
+    context.note(Diagnostic::Kind::chosen_score,
+                 "the score is the empirical one, because the sample has no density to model");
+    return std::make_shared<EmpiricalFlow<>>(sample, context.options());
+  }
 }
 
 }  // namespace detail

@@ -73,13 +73,13 @@ SDKDE_ON_DEMAND class AxisSearch {
   /// `extremes` are the whole sample's. Rows at a nonzero boundary density are mirrored there if
   /// `may_mirror`. Otherwise every finite end is opened.
   AxisSearch(const Sample& column, const Range& extremes, bool may_mirror)
-      : axis_(column.axis(0)), extremes_(extremes), fixed_(axis_) {
+      : axis_(column.axis(0)), extremes_(extremes), may_mirror_(may_mirror), fixed_(axis_) {
     const SortedValues sorted(column.column(0), column.weights());
     const Values x = sorted.values;
     quartiles_ = {sorted.quantile(0.25), sorted.quantile(0.75 + 1e-9)};
     if (quartiles_[0] == quartiles_[1]) quartiles_ = {extremes.lower, extremes.upper};
     if (axis_.is_periodic()) return;
-    treat_ends(column, may_mirror);
+    treat_ends(column);
     summarise(sorted, column.effective_size());
     place_knots(x);
   }
@@ -124,7 +124,10 @@ SDKDE_ON_DEMAND class AxisSearch {
           least = std::min(least, value);
         }
       }
-      best.p = descend(loss, best.p, 2, 0.5, 0.25);
+      best.p =
+          descend([&, start = best.p](
+                      const Vector3& p) { return loss(p) + ridge * (p - start).dot(p - start); },
+                  best.p, 2, 0.5, 0.25);
       best.has_asinh = -loss(best.p) > marginal_.log_likelihood(fixed_) + tuning::transform_price;
     }
     return opens() ? refined(best, marginal_, 2) : best;
@@ -145,6 +148,7 @@ SDKDE_ON_DEMAND class AxisSearch {
 
  private:
   static constexpr Index outer_knots = 6;  // beyond each extreme
+  static constexpr double ridge = 0.02;    // holds a parameter that has no effect
 
   /// Searches the parameters from `first` on.
   Choice refined(Choice choice, const Regression<>& regression, Index first) const {
@@ -154,10 +158,10 @@ SDKDE_ON_DEMAND class AxisSearch {
       for (Index k = 0; k < count; ++k) moved.p[first + k] += moves[k];
       return moved;
     };
-    // The small ridge holds a parameter that has no effect.
+
     return with(descend(
         [&](const Vector3& moves) {
-          return 0.02 * moves.dot(moves) - regression.log_likelihood(transform(with(moves)));
+          return ridge * moves.dot(moves) - regression.log_likelihood(transform(with(moves)));
         },
         {}, count, 0.6, 0.6));
   }
@@ -165,40 +169,49 @@ SDKDE_ON_DEMAND class AxisSearch {
   /// The scale is in interquartile ranges of the transform so far.
   void open(Transform& transform, double scale) const {
     const double range = transform(quartiles_[1]) - transform(quartiles_[0]);
-    transform.append(Transform::Step::Kind::unbound,
-                     {scale * range, range * nearest_, opened_[0], opened_[1]});
+    double gap = range * nearest_;
+    if (!may_mirror_)
+      return transform.append(Transform::Step::Kind::unbound,
+                              {scale * range, gap, opened_[0], opened_[1]});
+    const Axis ends = transform.range();
+    for (const double nearest :
+         {transform(extremes_.lower) - ends.lower(), ends.upper() - transform(extremes_.upper)})
+      gap = nearest > 0 ? std::min(gap, nearest) : gap;
+    transform.append(Transform::Step::Kind::stretch_ends,
+                     {scale * range, gap, opened_[0], opened_[1]});
   }
 
   /// A mirror is right where the density is nonzero at a bound, unless the rows span orders of
   /// magnitude from it. An end where it vanishes is opened if rows come near. Any other is left.
-  void treat_ends(const Sample& column, bool may_mirror) {
+  void treat_ends(const Sample& column) {
     nearest_ = 1 / column.effective_size();
-    const std::vector<Axis> ends = may_mirror ? nonzero_ends(column) : std::vector<Axis>();
+    const std::vector<Axis> ends = may_mirror_ ? nonzero_ends(column) : std::vector<Axis>();
     std::array<bool, 2> mirrors{};
     for (const bool upper : {false, true}) {
       if (std::isinf(upper ? axis_.upper() : axis_.lower())) continue;
       const Boundary<> boundary(column, upper);
       mirrors[upper] =
-          may_mirror && std::isfinite(upper ? ends[0].upper() : ends[0].lower()) &&
+          may_mirror_ && std::isfinite(upper ? ends[0].upper() : ends[0].lower()) &&
           boundary.distance_of(0.9) < tuning::widest_mirrored * boundary.distance_of(0.1);
-      opened_[upper] =
-          !mirrors[upper] && (!may_mirror || boundary.distance_of(0) <
-                                                 boundary.distance_of(0.25) / tuning::near_bound)
-              ? 1
-              : 0;
+      opened_[upper] = !mirrors[upper] && (!may_mirror_ || boundary.distance_of(0) <
+                                                               2 * (quartiles_[1] - quartiles_[0]))
+                           ? 1
+                           : 0;
     }
     is_mirrored_ = mirrors[0] || mirrors[1];
     if (!is_mirrored_) return;
-    if (opens()) open(fixed_, tuning::mixed_opening);
+    if (opens()) open(fixed_, tuning::stretch_beside_mirror);
     // Levelling one end tilts the other, so two ends get two passes.
     for (int pass = 0; pass < (mirrors[0] && mirrors[1] ? 2 : 1); ++pass) {
       for (const bool upper : {false, true}) {
         const double slope =
             mirrors[upper] ? Boundary<>(transformed({fixed_}, column, Job()), upper).slope() : 0;
-        if (slope != 0)
-          fixed_.append(
-              upper ? Transform::Step::Kind::level_upper : Transform::Step::Kind::level_lower,
-              {slope});
+        if (slope == 0) continue;
+        const double farthest = upper ? fixed_.range().upper() - fixed_(extremes_.lower)
+                                      : fixed_(extremes_.upper) - fixed_.range().lower();
+        fixed_.append(
+            upper ? Transform::Step::Kind::level_upper : Transform::Step::Kind::level_lower,
+            {slope, farthest});
       }
     }
   }
@@ -263,6 +276,7 @@ SDKDE_ON_DEMAND class AxisSearch {
 
   Axis axis_;
   Range extremes_;
+  bool may_mirror_;
   Transform fixed_;  // all of it, where an end is mirrored
   bool is_mirrored_ = false;
   std::array<double, 2> opened_{};  // 1 for the lower and the upper end, if it is opened

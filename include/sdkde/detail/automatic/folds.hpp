@@ -21,19 +21,19 @@ SDKDE_ON_DEMAND VectorXd log_density(const Part& part, const SummedKernel& kerne
   return logs;
 }
 
-/// Deals the rows into folds of equal size. A row's turn comes from the ratio of its gaps to the
-/// rows before and after it, which depends neither on units nor on where it lies. So dropping a row
-/// moves almost no other to a new fold.
+/// Deals the rows into folds of equal size. A row's turn comes from the late digits of the ratio of
+/// its gaps to the next values in the first column. That depends neither on units nor on the rows'
+/// order, and dropping a row moves almost no other to a new fold.
 SDKDE_ON_DEMAND VectorXi fold_of_each_row(const Sample& sample, Index folds) {
   const Index n = sample.size();
-  const Values x = sample.column(0);
+  const VectorXi rows = rising_order(sample.column(0));
+  const VectorXd x = take(sample.column(0), rows);
   VectorXd keys(n);
   for (Index i = 0; i < n; ++i) {
-    const double before = std::abs(x[i] - x[(i + n - 1) % n]);
-    const double after = std::abs(x[i] - x[(i + 1) % n]);
-    const double turns = 1021 * before / (before + after);
-    keys[i] = before > 0 && after > 0 && std::isfinite(turns) ? turns - std::floor(turns)
-                                                              : hashed_uniform(i);
+    const double below = std::abs(x[i] - x[i > 0 ? i - 1 : 2]);
+    const double above = std::abs(x[i] - x[i + 1 < n ? i + 1 : n - 3]);
+    const double turns = 211 * std::min(below, above) / (below + above);
+    keys[rows[i]] = turns > 0 ? turns - std::floor(turns) : hashed_uniform(i);
   }
   const VectorXi order = rising_order(keys);
   VectorXi fold(n);
@@ -51,7 +51,7 @@ SDKDE_ON_DEMAND class Fold {
         points_(take_rows(sample.points(), held)),
         cells_(cells_of(subsample(sample, fitted), whitening)),
         sources_(in_y(cells_)),
-        growth_(cells_, Job()) {
+        growth_(cells_, Job(), tuning::prior_reach) {
     mixtures_.push_back(growth_.fit().mixture);
   }
 
@@ -63,9 +63,8 @@ SDKDE_ON_DEMAND class Fold {
   bool grow() {
     const Index d = cells_.dimension();
     const auto count = std::max<Index>(1, std::lround(tuning::growth * real(growth_.size())));
-    const bool has_grown =
-        growth_.grow(count, static_cast<int>(tuning::em_steps),
-                     tuning::em_enough * parameters_per_component(d) * real(count));
+    const bool has_grown = growth_.grow(
+        count, tuning::em_steps, tuning::em_enough * parameters_per_component(d) * real(count));
     mixtures_.push_back(growth_.fit().mixture);
     return has_grown;
   }
@@ -74,9 +73,9 @@ SDKDE_ON_DEMAND class Fold {
   /// smoothing. A component is tried only on the rows that it has some share of.
   void score(Span<const Smoothing> smoothings, const SummedKernel& kernel,
              const FitContext& context, Rows logs) const {
-    const LocalModel<> model(mixtures_.back(), whitening_, support_);
+    const MixtureModel<> model(mixtures_.back(), whitening_, support_);
     const std::vector<Part> members = model.members(sources_, Job());
-    const MatrixXd shares = model.shares_of(points_, Job(), tuning::least_tried);
+    const MatrixXd shares = model.shares_above(tuning::least_tried, points_, Job());
     MatrixXd totals(points_.rows(), smoothings.size());
     fill(totals, -infinity);
     for (Index k = 0; k < model.size(); ++k) {
@@ -121,14 +120,13 @@ SDKDE_ON_DEMAND class LocalTrials {
   /// `tail` is each row's log-density under the tail, which keeps outliers from deciding.
   LocalTrials(const Sample& sample, const Whitening& whitening, Span<const Smoothing> smoothings,
               Values tail, double work_limit, const SelectionContext& context)
-      : logs_(sample.size(), most_steps * smoothings.size()),
-        folds_(static_cast<std::size_t>(tuning::folds)) {
+      : logs_(sample.size(), most_steps * smoothings.size()), folds_(tuning::folds) {
     const Index folds = std::ssize(folds_);
     const VectorXi fold_of = fold_of_each_row(sample, folds);
     const Job job = context.options().job("cross-validation");
     const FitContext quiet(context.kernel(), {.tolerance = tuning::trial_tolerance}, nullptr);
-    double best = -infinity;
-    for (Index misses = 0; steps_ < most_steps && real(misses) < tuning::misses;) {
+    VectorXd best = filled(smoothings.size(), -infinity);
+    for (Index misses = 0; steps_ < most_steps && misses < tuning::misses;) {
       const Rows latest = Rows(logs_).middle_cols(steps_ * smoothings.size(), smoothings.size());
       std::atomic<bool> has_grown = steps_ == 0;
       job.step(steps_, most_steps).for_each(folds, [&](Index f) {
@@ -145,13 +143,16 @@ SDKDE_ON_DEMAND class LocalTrials {
       });
       if (!has_grown) break;
       ++steps_;
-      double value = -infinity;
-      for (Index s = 0; s < latest.cols(); ++s)
-        value = std::max(value, sum_over(sample.size(), [&](Index i) {
-                           return sample.weight(i) * std::max(latest(i, s), tail[i]);
-                         }));
-      misses = value > best + tuning::least_progress / sample.effective_size() ? 0 : misses + 1;
-      best = std::max(best, value);
+      // The narrowest kernels can lead at first, so the mixtures' own progress counts as well.
+      const double overall = largest(best);
+      ++misses;
+      for (Index s = 0; s < latest.cols(); ++s) {
+        const double value = sum_over(sample.size(), [&](Index i) {
+          return sample.weight(i) * std::max(latest(i, s), tail[i]);
+        });
+        if (value > (smoothings[s].alpha == 1 ? best[s] : overall)) misses = 0;
+        best[s] = std::max(best[s], value);
+      }
       if (real(folds) * folds_[0]->work() > work_limit) break;
     }
     columns_ = steps_ * smoothings.size();
@@ -161,9 +162,10 @@ SDKDE_ON_DEMAND class LocalTrials {
   /// Step by step, and within a step smoothing by smoothing.
   Points logs() const { return Points(logs_).middle_cols(0, columns_); }
 
-  const GaussianMixture& mixture(Index fold, Index step) const {
-    return folds_[to_size(fold)]->mixtures()[to_size(step)];
-  }
+  Index steps() const { return steps_; }
+
+  /// The first fold's.
+  const GaussianMixture& mixture(Index step) const { return folds_[0]->mixtures()[to_size(step)]; }
 
  private:
   static constexpr Index most_steps = 10;

@@ -1,6 +1,7 @@
 // An SD-KDE for each component of a Gaussian mixture.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -51,55 +52,37 @@ struct Smoothing {
   bool needs_rows() const { return !is_shifted || alpha < 1; }
 };
 
-/// A mixture in y, from one that was fitted to the standardised sample.
-SDKDE_ON_DEMAND class LocalModel {
+/// Divides the rows among some components, each of which has a shape Σ for its kernels.
+class LocalModel {
  public:
-  LocalModel(const GaussianMixture& mixture, const Whitening& whitening, std::vector<Axis> support)
-      : whitening_(whitening), support_(std::move(support)) {
-    for (const Component& component : mixture) {
-      if (!components_.emplace_back().set(component)) {
-        components_.pop_back();
-        continue;
-      }
-      MatrixXd mean = transposed(component.mean);
-      whitening.shape.colour(mean);
-      add(mean, whitening.centre);
-      VectorXi no_row = all_rows(1, -1);
-      normals_.push_back({std::move(mean), whitening.from_local(components_.back().factor),
-                          component.weight, std::move(no_row)});
-    }
-    double total = 0;
-    for (const Part& normal : normals_) total += normal.share;
-    for (Part& normal : normals_) normal.share /= total;
-  }
+  explicit LocalModel(std::vector<Axis> support) : support_(std::move(support)) {}
+  virtual ~LocalModel() = default;
 
-  Index size() const { return std::ssize(normals_); }
+  /// Each component's share of each point, a column for each.
+  virtual MatrixXd shares_of(Points points, const Job& job) const = 0;
 
-  MatrixXd shares_of(Points points, const Job& job,
-                     double least = tuning::least_responsibility) const {
-    return responsibilities(components_, whitening_.to_local(points), job, least);
-  }
+  Index size() const { return std::ssize(shapes_); }
 
   /// Adds each component as one kernel of covariance α Σ.
   void add_shapes(double alpha, double weight, std::vector<Part>& parts) const {
-    for (const Part& normal : normals_)
+    for (const Part& shape : shapes_)
       parts.push_back(
-          {normal.centres, normal.bandwidth.scaled(std::sqrt(alpha)), weight * normal.share});
+          {shape.centres, shape.bandwidth.scaled(std::sqrt(alpha)), weight * shape.share});
   }
 
   /// Each component's rows, with their weights in it.
-  std::vector<Part> members(const Sample& rows, const Job& job) const {
+  SDKDE_ON_DEMAND std::vector<Part> members(const Sample& rows, const Job& job) const {
     const MatrixXd shares = shares_of(rows.points(), job);
     std::vector<Part> parts;
     for (Index k = 0; k < size(); ++k)
-      parts.push_back(members_of(rows, column(shares, k), normals_[to_size(k)].bandwidth));
+      parts.push_back(members_of(rows, column(shares, k), shapes_[to_size(k)].bandwidth));
     return parts;
   }
 
   /// Component k's part. `members` may be empty if the smoothing needs no rows.
-  Part part(Index k, const Smoothing& smoothing, const std::vector<Part>& members,
-            const FitContext& context) const {
-    const Part& normal = normals_[to_size(k)];
+  SDKDE_ON_DEMAND Part part(Index k, const Smoothing& smoothing, const std::vector<Part>& members,
+                            const FitContext& context) const {
+    const Part& normal = shapes_[to_size(k)];
     Part result = smoothing.needs_rows() ? members[to_size(k)] : normal;
     if (smoothing.needs_rows() && smoothing.is_shifted) {
       MatrixXd centres = result.centres.points();
@@ -116,11 +99,46 @@ SDKDE_ON_DEMAND class LocalModel {
     return result;
   }
 
+ protected:
+  std::vector<Part> shapes_;  // each component as one kernel
+
+ private:
+  std::vector<Axis> support_;
+};
+
+/// A Gaussian mixture in y, from one that was fitted to the standardised sample.
+SDKDE_ON_DEMAND class MixtureModel final : public LocalModel {
+ public:
+  MixtureModel(const GaussianMixture& mixture, const Whitening& whitening,
+               std::vector<Axis> support)
+      : LocalModel(std::move(support)), whitening_(whitening) {
+    double total = 0;
+    for (const Component& component : mixture) {
+      if (!components_.emplace_back().set(component)) {
+        components_.pop_back();
+        continue;
+      }
+      MatrixXd mean = transposed(component.mean);
+      whitening.shape.colour(mean);
+      add(mean, whitening.centre);
+      shapes_.push_back({std::move(mean), whitening.from_local(components_.back().factor),
+                         component.weight, all_rows(1, -1)});
+      total += component.weight;
+    }
+    for (Part& shape : shapes_) shape.share /= total;
+  }
+
+  MatrixXd shares_of(Points points, const Job& job) const override {
+    return shares_above(tuning::least_responsibility, points, job);
+  }
+
+  MatrixXd shares_above(double least, Points points, const Job& job) const {
+    return responsibilities(components_, whitening_.to_local(points), job, least);
+  }
+
  private:
   Whitening whitening_;
-  std::vector<Axis> support_;
   FactoredMixture components_;  // standardised
-  std::vector<Part> normals_;   // each component as one kernel
 };
 
 }  // namespace sdkde::detail

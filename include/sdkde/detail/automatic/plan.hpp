@@ -13,10 +13,11 @@ namespace sdkde::detail {
 
 /// One mixture at one smoothing, with its weight in the stack.
 struct LocalEstimate {
-  std::shared_ptr<const LocalModel<>> model;
+  std::shared_ptr<const LocalModel> model;
   Smoothing smoothing;
   double weight;
   double validated_rows;  ///< how many the smoothing was tried on
+  Index most_rows = max_rows;
 };
 
 struct Plan {
@@ -42,7 +43,8 @@ SDKDE_ON_DEMAND void add_local_parts(const LocalEstimate& local, const Sample& r
     const Index d = rows.dimension();
     const auto enough_of = [&](Index count) {
       const auto wanted = static_cast<Index>(real(count) * std::min(1.0, 4 * square(local.weight)));
-      return std::min(count, std::max(mixture_rows(d) / (d <= 2 ? 4 : 1), wanted));
+      return std::min(
+          {count, local.most_rows, std::max(mixture_rows(d) / (d <= 2 ? 4 : 1), wanted)});
     };
     Thinned few = thinned(rows, enough_of(rows.size()));
     members = local.model->members(few.sample, context.options().job("shift"));
@@ -64,9 +66,11 @@ SDKDE_ON_DEMAND void add_local_parts(const LocalEstimate& local, const Sample& r
 SDKDE_ON_DEMAND Model build(const Plan& plan, const Placement& placement) {
   const Options& options = placement.options;
   const bool is_input = !placement.is_share && placement.rows == plan.input;
-  const Sample rows = is_input ? plan.rows
-                               : transformed(plan.transforms, jittered(placement.rows).sample,
-                                             options.job("support"));
+  const Sample rows =
+      is_input
+          ? plan.rows
+          : transformed(plan.transforms, jittered(placement.rows, tuning::point_mass_width).sample,
+                        options.job("support"));
   std::vector<Part> parts = plan.tail;
   const FitContext context(plan.context.kernel(), options, nullptr);
   for (const bool needs_rows : {false, true}) {

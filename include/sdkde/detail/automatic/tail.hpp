@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 #include <vector>
 
+#include "../../bandwidth/concept.hpp"
 #include "../../part.hpp"
 #include "../statistics/quantile.hpp"
 #include "../statistics/subsample.hpp"
@@ -16,7 +18,8 @@ namespace sdkde::detail {
 /// A few wide kernels at the sample's middle, so that no new row is ever catastrophic. Their shares
 /// fall as the cube of their widths, which leaves the variance almost alone. The widest comes
 /// first.
-SDKDE_ON_DEMAND std::vector<Part> tail_parts(const Sample& sample, const FitContext& context) {
+SDKDE_ON_DEMAND std::vector<Part> tail_parts(const Sample& sample,
+                                             const SelectionContext& context) {
   const Sample few = thin(sample, 2048);
   const Index d = few.dimension();
   MatrixXd middle(1, d);
@@ -29,14 +32,17 @@ SDKDE_ON_DEMAND std::vector<Part> tail_parts(const Sample& sample, const FitCont
   }
 
   std::vector<Part> parts;
-  constexpr std::array<double, 5> scales{1e4, 600, 60, 10, 2.5};
-  for (const double scale : scales) {
+  for (const double scale : tuning::tail_scales) {
     VectorXd widths(d);
-    // Wider than this on a closed axis a kernel is no flatter, and has more images.
-    for (Index j = 0; j < d; ++j)
-      widths[j] = std::min({scale * deviations[j], sample.axis(j).length() / 2, 1e300});
-    const double share =
-        tuning::tail_weight / (sample.effective_size() + 1) * power(scales.back() / scale, 3);
+    for (Index j = 0; j < d; ++j) {
+      // A wider kernel would be no flatter on a closed axis, and would ruin the mean on a log axis.
+      const Axis& domain = Access::state(context).transforms[to_size(j)].domain();
+      const bool is_log = domain.is_logarithmic() && std::isinf(domain.length());
+      widths[j] =
+          std::min({(is_log ? 1.5 : scale) * deviations[j], sample.axis(j).length() / 2, 1e300});
+    }
+    const double share = tuning::tail_rows / (sample.effective_size() + 1) *
+                         power(tuning::tail_scales.back() / scale, 3);
     if (!parts.empty() &&
         std::equal(widths.data(), widths.data() + d, parts.back().bandwidth.pivots().data())) {
       parts.back().share += share;

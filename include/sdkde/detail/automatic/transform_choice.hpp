@@ -30,7 +30,7 @@ SDKDE_ON_DEMAND class TransformChoice {
       const auto& search = searches_[to_size(j)] = std::make_shared<AxisSearch<>>(
           column_of(few_, j), Range{all.lower()[j], all.upper()[j], true}, d <= 2);
       proposals_[to_size(j)] = search->by_normality(true);
-      if (d <= 2) plain[to_size(j)] = search->by_normality(false);
+      plain[to_size(j)] = search->by_normality(false);
     });
     choices_ = proposals_;
     const bool has_asinh =
@@ -41,17 +41,14 @@ SDKDE_ON_DEMAND class TransformChoice {
     if (!(has_asinh || opens) || !suits_mixture(few_)) return;
 
     Fit best = fit(choices_);
-    if (d <= 2 && has_asinh) {
+    if (has_asinh) {
       if (Fit other = fit(plain); other.penalised_log_likelihood >= best.penalised_log_likelihood) {
         best = std::move(other);
         choices_ = plain;
-        if (!opens) return;
+        if (!opens && d <= 2) return;
       }
     }
-    for (int round = 0; round < tuning::rounds; ++round) {
-      if (round > 0) best = fit(choices_);
-      search_again(best);
-    }
+    search_again(best);
     job.report(1);
   }
 

@@ -20,7 +20,7 @@ inline VectorXd to_vector(Values values) {
 
 inline void fill(Span<double> values, double value) {
   SDKDE_VECTORISE
-  for (Index i = 0; i < values.size(); ++i) values[i] = value;
+  for (double& entry : values) entry = value;
 }
 
 inline VectorXd filled(Index size, double value) {
@@ -32,7 +32,7 @@ inline VectorXd filled(Index size, double value) {
 /// y ← a y + b.
 inline void scale(Span<double> y, double a, double b = 0) {
   SDKDE_VECTORISE
-  for (Index i = 0; i < y.size(); ++i) y[i] = a * y[i] + b;
+  for (double& entry : y) entry = a * entry + b;
 }
 
 /// y ← y + a x.

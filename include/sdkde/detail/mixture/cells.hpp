@@ -109,9 +109,9 @@ SDKDE_ON_DEMAND class CellGrouping {
 };
 
 /// Whitened points with their counts, grouped where that saves work. Coordinates are held to a
-/// size at which their products cannot overflow.
+/// size beyond which doubles could not resolve a cluster anyway.
 SDKDE_ON_DEMAND Cells cells_of(MatrixXd points, VectorXd counts) {
-  for (double& z : Span<double>(points)) z = std::clamp(z, -1e60, 1e60);
+  for (double& z : Span<double>(points)) z = std::clamp(z, -1e15, 1e15);
   for (double& count : Span<double>(counts)) count = std::max(count, 1e-100);
   const double n = sum(counts);
   const auto wanted = static_cast<Index>(

@@ -20,7 +20,9 @@ struct FittedMixture {
 /// Expectation–maximisation, with priors that need no scale of their own; see `maximise`.
 SDKDE_ON_DEMAND class Em {
  public:
-  Em(const Cells& cells, Index most_components, const Job& job) : cells_(cells), job_(job) {
+  /// A component with far more than `prior_reach` rows for each axis may be as thin as they are.
+  Em(const Cells& cells, Index most_components, const Job& job, double prior_reach = infinity)
+      : cells_(cells), job_(job), prior_reach_(prior_reach) {
     const Index runs = divide_up(cells.size(), Panel::capacity);
     const Index shares =
         std::clamp<Index>(runs * dimension() / 4, 1, std::min(runs, job.threads()));
@@ -46,10 +48,15 @@ SDKDE_ON_DEMAND class Em {
       for (Index first = begin; first < begin + size; first += Panel::capacity) {
         const Index count = std::min(Panel::capacity, begin + size - first);
         posterior.evaluate(components, Points(cells_.means).middle_rows(first, count),
-                           Points(cells_.scatter).middle_rows(first, count));
+                           Points(cells_.scatter).middle_rows(first, count), background_);
         visit(posterior, first, begin / step);
       }
     });
+  }
+
+  /// From now on, cells that are wildly improbable under this mixture move no component.
+  void ignore_outliers_of(const GaussianMixture& mixture) {
+    background_ = log_density_at_reach(factored(mixture), tuning::outlier_rarity);
   }
 
   double log_likelihood(const GaussianMixture& mixture) {
@@ -112,8 +119,7 @@ SDKDE_ON_DEMAND class Em {
     if (!factor_all(current, factored_)) return -infinity;
     for (Worker& worker : workers_) {
       worker.log_likelihood = 0;
-      worker.sums.resize((dimension() + 1) * (dimension() + 1), std::ssize(current));
-      fill(worker.sums, 0);
+      worker.sums = zeros((dimension() + 1) * (dimension() + 1), std::ssize(current));
     }
     sweep(factored_, [this](Posterior<>&, Index first, Index worker) {
       accumulate(first, workers_[to_size(worker)]);
@@ -184,19 +190,14 @@ SDKDE_ON_DEMAND class Em {
     const Index d = dimension();
     const bool is_alone = current.size() == 1;
     const MatrixXd harmonic = harmonic_covariance(current, factored_);
-    const double floor_rows = is_alone ? 0 : d <= 2 ? real(d) + 0.5 : tuning::floor_rows;
-    const double shape_rows = is_alone || d <= 2 ? 0 : tuning::shape_rows * real(d);
-    const double extra_count = d <= 2 ? 4 : 1;
+    const double most_floor_rows = is_alone ? 0 : tuning::floor_rows(real(d));
+    const double shape_rows = is_alone ? 0 : tuning::shape_rows(real(d));
+    const double extra_count = tuning::weight_rows(real(d));
     const double total = sum(cells_.counts) + extra_count * real(std::ssize(current));
     // With too few rows for a covariance, its correlations fade.
     const double fade = std::clamp(square(2 * real(d) / total) - 0.04, 0.0, 1.0);
 
-    const auto log_size = [&](std::size_t k) {
-      return 2 * (std::log(current[k].weight) - factored_[k].log_peak) / real(d);
-    };
-    MatrixXd shape = zeros(shape_rows > 0 ? d : 0, d);
-    for (std::size_t k = 0; k < current.size() && shape_rows > 0; ++k)
-      add(shape, current[k].covariance, current[k].weight * std::exp(-log_size(k)));
+    const MatrixXd shape = shape_rows > 0 ? common_shape(current, harmonic) : MatrixXd();
     Factored common;
     const bool has_shape = shape_rows > 0 && common.set(1, current[0].mean, shape);
 
@@ -216,20 +217,22 @@ SDKDE_ON_DEMAND class Em {
       }
       if (has_shape)
         add(component.covariance, shape,
-            shape_rows * tuning::shape_gain * dot(common.precision, component.covariance) /
-                (real(d) * count));
+            shape_rows * dot(common.precision, component.covariance) / (real(d) * count));
+      const double floor_rows =
+          most_floor_rows / (1 + square(count / (prior_reach_ * real(d + 1))));
       add(component.covariance, harmonic, floor_rows);
-      scale(component.covariance, 1 / (count + floor_rows * (d <= 2 ? 1 : tuning::floor_divisor) +
-                                       shape_rows * tuning::shape_divisor));
+      scale(component.covariance, 1 / (count + floor_rows + shape_rows));
       add(component.mean, current[k].mean);
     }
   }
 
   const Cells& cells_;
   Job job_;
+  double prior_reach_;
   std::vector<Worker> workers_;
   FactoredMixture factored_;
   double work_ = 0;
+  double background_ = -infinity;  // see Posterior::evaluate
 };
 
 }  // namespace sdkde::detail

@@ -47,17 +47,10 @@ SDKDE_ON_DEMAND struct MixtureField {
     return values;
   }
 
-  /// Makes the field vanish where a sample of this size from the mixture would have no points, by
-  /// Laurent and Massart's bound on χ². What lies there is an outlier, and the model knows nothing
-  /// of it.
+  /// Makes the field vanish where a sample of this size from the mixture would have no points. What
+  /// lies there is an outlier, and the model knows nothing of it.
   void fade_beyond(double sample_size) {
-    if (components.empty()) return;
-    const double d = real(components[0].mean.size());
-    const double rarity = std::log(sample_size) + 4;
-    background = infinity;
-    for (const Factored& component : components)
-      background = std::min(background, component.log_peak);
-    background -= d / 2 + std::sqrt(d * rarity) + rarity;
+    background = log_density_at_reach(components, std::log(sample_size) + 4);
   }
 };
 

@@ -99,6 +99,17 @@ SDKDE_ON_DEMAND FactoredMixture factored(const GaussianMixture& mixture) {
   return result;
 }
 
+/// A log-density that a draw falls below with a chance under exp(−rarity), by Laurent and Massart's
+/// bound on χ².
+inline double log_density_at_reach(const FactoredMixture& components, double rarity) {
+  if (components.empty()) return -infinity;
+  const double d = real(components[0].mean.size());
+  double lowest_peak = infinity;
+  for (const Factored& component : components)
+    lowest_peak = std::min(lowest_peak, component.log_peak);
+  return lowest_peak - (d / 2 + std::sqrt(d * rarity) + rarity);
+}
+
 /// The harmonic mean of the covariances. It follows the shape of the modes, where the mixture's own
 /// covariance follows the gaps between them.
 SDKDE_ON_DEMAND MatrixXd harmonic_covariance(const GaussianMixture& mixture,
@@ -108,8 +119,19 @@ SDKDE_ON_DEMAND MatrixXd harmonic_covariance(const GaussianMixture& mixture,
   for (std::size_t k = 0; k < factored.size(); ++k)
     add(precision, factored[k].precision, mixture[k].weight);
   Factored inverse;
-  return inverse.set(1, mixture[0].mean, precision) ? std::move(inverse.precision)
-                                                    : mixture[0].covariance;
+  return inverse.set(1, mixture[0].mean, precision) ? inverse.precision : mixture[0].covariance;
+}
+
+/// The mean of the covariances, each first scaled to the size of `unit`. However long one of them
+/// is, its influence is bounded (after Tyler, 1987).
+SDKDE_ON_DEMAND MatrixXd common_shape(const GaussianMixture& mixture, const MatrixXd& unit) {
+  Factored measure;
+  if (!measure.set(1, mixture[0].mean, unit)) return unit;
+  MatrixXd shape = zeros(unit.rows(), unit.cols());
+  for (const Component& component : mixture)
+    add(shape, component.covariance,
+        component.weight / dot(measure.precision, component.covariance));
+  return shape;
 }
 
 /// The factor of the mean of the covariances, in which none counts as more than twice as wide as

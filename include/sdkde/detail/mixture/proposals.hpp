@@ -51,7 +51,7 @@ SDKDE_ON_DEMAND Split split_by_moments(const Component& whole, const Factored& f
 
   Split split{count * (lopsided + flat + peaked), whole, whole};
   auto& [gain, first, second] = split;
-  if (peaked > std::max(lopsided, flat) && (size <= 2 || tuning::halo > 0)) {
+  if (peaked > std::max(lopsided, flat) && size <= 2) {
     scale(first.covariance, 0.5);
     scale(second.covariance, 1.5);
     first.weight = second.weight = whole.weight / 2;
@@ -114,10 +114,33 @@ SDKDE_ON_DEMAND GaussianMixture with_splits(Em<>& em, GaussianMixture mixture,
   return mixture;
 }
 
+/// A thin copy of a component, on the few cells that lie furthest along one axis. Real columns pile
+/// up at a floor or a ceiling.
+SDKDE_ON_DEMAND Component slab_at_end(const Cells& cells, const GaussianMixture& mixture,
+                                      RowList owner, Index axis, double side) {
+  VectorXd keys = to_vector(column(cells.means, axis));
+  scale(keys, -side);
+  VectorXd sorted = keys;
+  const double last = order_statistic(sorted, std::min<Index>(5, keys.size() - 1));
+  Component slab{0, filled(cells.dimension(), 0), {}};
+  for (Index i = 0; i < keys.size(); ++i) {
+    if (keys[i] > last) continue;
+    add(slab.mean, row_of(cells.means, i));
+    ++slab.weight;
+    if (keys[i] == last) slab.covariance = mixture[to_size(owner[i])].covariance;
+  }
+  scale(slab.mean, 1 / std::exchange(slab.weight, 1));
+  const VectorXd along = to_vector(column(slab.covariance, axis));
+  const double kept = std::clamp(square(last - smallest(keys)) / along[axis], 1e-4, 1.0);
+  add_outer(slab.covariance, along, (kept - 1) / along[axis]);
+  return slab;
+}
+
 /// Adds a narrow component where the data most exceed the mixture, which finds the spikes that
-/// moments cannot see. Candidates sit on cells, and are shrunken copies of the component there.
+/// moments cannot see. Candidates are shrunken copies of the component at a cell, and slabs.
 SDKDE_ON_DEMAND GaussianMixture with_bump(Em<>& em, GaussianMixture mixture,
-                                          const FactoredMixture& factored) {
+                                          const FactoredMixture& factored,
+                                          double least_gain = -infinity) {
   const Cells& cells = em.cells();
   VectorXd log_density(cells.size());
   VectorXi owner(cells.size());
@@ -133,12 +156,18 @@ SDKDE_ON_DEMAND GaussianMixture with_bump(Em<>& em, GaussianMixture mixture,
   const VectorXi seats = some_rows(cells.size(), 32);
   GaussianMixture candidates;
   FactoredMixture bumps;
-  for (Index i = 0; i < seats.size(); ++i) {
+  const auto propose = [&](Component candidate) {
+    bumps.emplace_back().set(candidate) ? candidates.push_back(std::move(candidate))
+                                        : bumps.pop_back();
+  };
+  for (Index i = 0; i < seats.size() && em.dimension() <= 2; ++i) {
     Component candidate{1, row_of(cells.means, seats[i]),
                         mixture[to_size(owner[seats[i]])].covariance};
     scale(candidate.covariance, i % 2 == 0 ? 0.15 : 0.02 * real(em.dimension()));
-    bumps.emplace_back().set(candidate) ? candidates.push_back(std::move(candidate))
-                                        : bumps.pop_back();
+    propose(std::move(candidate));
+  }
+  for (Index j = 0; j < em.dimension() && em.dimension() > 1; ++j) {
+    for (const double side : {-1.0, 1.0}) propose(slab_at_end(cells, mixture, owner, j, side));
   }
 
   // One Newton step in each candidate's weight, from its density over the mixture's, less 1.
@@ -163,6 +192,7 @@ SDKDE_ON_DEMAND GaussianMixture with_bump(Em<>& em, GaussianMixture mixture,
   VectorXd gains = slopes;
   for (Index k = 0; k < gains.size(); ++k) gains[k] *= std::abs(slopes[k]) / curvatures[k];
   const Index best = arg_max(gains);
+  if (gains[best] < least_gain) return mixture;
   const double weight =
       std::min(0.3, std::max(slopes[best] / curvatures[best], 2 / sum(cells.counts)));
   for (Component& component : mixture) component.weight *= 1 - weight;

@@ -16,8 +16,12 @@ namespace sdkde::detail {
 /// Draws from a model: a centre by its weight, plus a draw of its kernel, folded into the support.
 SDKDE_ON_DEMAND class Sampler {
  public:
-  explicit Sampler(const Model& model) : model_(model), shares_(std::ssize(model.parts)) {
-    for (Index k = 0; const Part& part : model.parts) {
+  explicit Sampler(const Model& model) : Sampler(model, model.parts) {}
+
+  /// From some of its parts alone.
+  Sampler(const Model& model, Span<const Part> parts)
+      : model_(model), parts_(parts), shares_(parts.size()) {
+    for (Index k = 0; const Part& part : parts) {
       shares_[k++] = part.share;
       weights_.push_back(running_sum(to_vector(part.centres.unequal_weights())));
     }
@@ -94,7 +98,7 @@ SDKDE_ON_DEMAND class Sampler {
       VectorXi centres(size);
       for (Index i = 0; i < size; ++i) {
         const auto [k, u] = pick(shares_, uniform(first + i, 0));
-        const Index n = model_.parts[to_size(k)].centres.size();
+        const Index n = parts_[k].centres.size();
         const VectorXd& weights = weights_[to_size(k)];
         parts[i] = static_cast<int>(k);
         centres[i] =
@@ -103,7 +107,7 @@ SDKDE_ON_DEMAND class Sampler {
       }
       const Rows run = Rows(points).middle_rows(first, size);
       const SortedRows by_part = sort_by_key(parts, shares_.size());
-      for (Index k = 0; const Part& part : model_.parts) {
+      for (Index k = 0; const Part& part : parts_) {
         const RowList rows = by_part.of(k++);
         MatrixXd offsets(rows.size(), run.cols());
         for (Index i = 0; i < rows.size(); ++i)
@@ -134,6 +138,7 @@ SDKDE_ON_DEMAND class Sampler {
   }
 
   const Model& model_;
+  Span<const Part> parts_;
   VectorXd shares_;                // running sums over the parts
   std::vector<VectorXd> weights_;  // running sums within each part, if its weights differ
   VectorXd radii_;                 // the mass up to each shell's end, unless the kernel is Gaussian

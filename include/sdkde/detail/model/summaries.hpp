@@ -19,14 +19,19 @@ inline Index integration_draws(const Model& model) {
 /// where y = x, and even draws otherwise.
 SDKDE_ON_DEMAND void for_each_stand_in(const Model& model,
                                        FunctionRef<void(const Sample&, double)> visit) {
-  if (!is_trivial(model.transforms))
-    return visit(Sampler<>(model).even(integration_draws(model)), 1);
-  for (const Part& part : model.parts) visit(part.centres, part.share);
+  for (const Part& part : model.parts) {
+    const auto count = static_cast<Index>(part.share * real(integration_draws(model))) + 1024;
+    if (part.share > 0)
+      visit(is_trivial(model.transforms) ? part.centres
+                                         : Sample(Sampler<>(model, {&part, 1}).even(count)),
+            part.share);
+  }
 }
 
 /// On a periodic axis it is the circular mean: the direction of the mean of the unit vectors.
 SDKDE_ON_DEMAND VectorXd mean_of(const Model& model) {
-  VectorXd mean = filled(model.dimension(), 0);
+  VectorXd mean = filled(model.dimension(), 0);  // of the cosine, on a periodic axis
+  VectorXd sines = mean;
   for_each_stand_in(model, [&](const Sample& points, double share) {
     for (Index j = 0; j < mean.size(); ++j) {
       const Axis& axis = model.transforms[to_size(j)].domain();
@@ -39,12 +44,15 @@ SDKDE_ON_DEMAND VectorXd mean_of(const Model& model) {
         continue;
       }
       const double rate = 2 * pi / axis.length();
-      const double angle =
-          std::atan2(average([&](double x) { return std::sin(rate * (x - axis.lower())); }),
-                     average([&](double x) { return std::cos(rate * (x - axis.lower())); }));
-      mean[j] = axis.fold(axis.lower() + angle / rate);
+      mean[j] += share * average([&](double x) { return std::cos(rate * (x - axis.lower())); });
+      sines[j] += share * average([&](double x) { return std::sin(rate * (x - axis.lower())); });
     }
   });
+  for (Index j = 0; j < mean.size(); ++j) {
+    const Axis& axis = model.transforms[to_size(j)].domain();
+    if (axis.is_periodic())
+      mean[j] = axis.fold(axis.lower() + axis.length() * std::atan2(sines[j], mean[j]) / (2 * pi));
+  }
   return mean;
 }
 

@@ -57,9 +57,10 @@ SDKDE_ON_DEMAND void merge_copies(Cleaned& cleaned) {
     cleaned.originals[few.rows[i]] = few.rows[originals[i]];
 }
 
-SDKDE_ON_DEMAND Cleaned cleaned(const Sample& sample, const FitContext& context) {
+SDKDE_ON_DEMAND Cleaned cleaned(const Sample& sample, double point_mass_width,
+                                const FitContext& context) {
   require_density(sample, context);
-  Cleaned result{jittered(sample), sample, {}, {}};
+  Cleaned result{jittered(sample, point_mass_width), sample, {}, {}};
   result.sample = result.jittered.sample;
   if (!result.is_enough()) return result;
   const Values weights = sample.unequal_weights();

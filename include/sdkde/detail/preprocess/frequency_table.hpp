@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "../core/small.hpp"
 #include "../core/sort.hpp"
 #include "../tuning.hpp"
 
@@ -42,6 +43,18 @@ SDKDE_ON_DEMAND class FrequencyTable {
   double nearest_gap(std::size_t i) const {
     return std::min(i > 0 ? values[i] - values[i - 1] : infinity,
                     i + 1 < size() ? values[i + 1] - values[i] : infinity);
+  }
+
+  /// The step below value i and the step above. They differ where the rounding changes, as it does
+  /// at
+  /// each power of ten when figures are significant. A lone gap is a hole, and no step.
+  Vector2 steps_beside(std::size_t i) const {
+    const auto gap = [&](std::size_t upper) { return values[upper] - values[upper - 1]; };
+    const auto step = [&](double near, double far) {
+      return std::abs(near - far) < 0.01 * near ? near : nearest_gap(i);
+    };
+    return {i >= 2 ? step(gap(i), gap(i - 1)) : nearest_gap(i),
+            i + 2 < size() ? step(gap(i + 1), gap(i + 2)) : nearest_gap(i)};
   }
 
   /// Rounding leaves equal gaps on both sides of a value. Chance does so for one value in nine.

@@ -20,11 +20,14 @@ namespace sdkde::detail {
 /// rounding to several steps at once. Heaps that are not evenly spaced are true point masses.
 SDKDE_ON_DEMAND class ColumnTies {
  public:
-  ColumnTies(Values column, const Axis& axis)
+  /// A point mass is spread over this share of the column's usual spread.
+  ColumnTies(Values column, const Axis& axis, double point_mass_width)
       : axis_(axis),
+        point_mass_width_(point_mass_width),
         order_(rising_order(column)),
         table_(FrequencyTable<>::of_sorted(take(column, order_))) {
-    is_rounded_ = real(std::ssize(table_.values)) < tuning::least_distinct_rows || table_.is_evenly_spaced();
+    is_rounded_ =
+        real(std::ssize(table_.values)) < tuning::least_distinct_rows || table_.is_evenly_spaced();
   }
 
   /// False where the ties are likelier to come from repeated rows.
@@ -54,10 +57,10 @@ SDKDE_ON_DEMAND class ColumnTies {
           heap_ends.push_back(ends[i]);
         }
         if (are_repeats || (is_first && level.counts[i] == 1)) continue;
-        const double width = std::min(level.nearest_gap(i), widest);
+        const Vector2 width = level.steps_beside(i).min(Vector2::all(widest));
         const double inwards = is_first && excess == 0 ? excess_on_bound(i) : 0;
         add_noise(ends[i] - level.counts[i], ends[i] - excess - inwards, width);
-        add_noise(ends[i] - inwards, ends[i], std::max(width, widest / 4));
+        add_noise(ends[i] - inwards, ends[i], width.max(Vector2::all(widest / 4)));
       }
       level = std::move(heaps);
       ends = std::move(heap_ends);
@@ -92,29 +95,32 @@ SDKDE_ON_DEMAND class ColumnTies {
   }
 
   void spread_point_masses(const FrequencyTable<>& heaps, const std::vector<double>& ends) {
-    const double narrow = tuning::point_mass_width * table_.spread();
+    const double narrow = point_mass_width_ * table_.spread();
     const double width = is_rounded_ ? std::max(step(), narrow) : narrow;
     for (std::size_t i = 0; i < heaps.size(); ++i)
-      add_noise(ends[i] - heaps.counts[i], ends[i], width);
+      add_noise(ends[i] - heaps.counts[i], ends[i], Vector2::all(width));
     const std::size_t top = to_size(arg_max(heaps.counts));
     if (square(heaps.counts[top]) > real(column_.size())) point_mass_ = heaps.values[top];
   }
 
   /// The noise depends on the value's rank and count, and on the row's turn among its ties, so that
   /// dropping a row changes little else.
-  void add_noise(double from, double to, double width) {
+  void add_noise(double from, double to, const Vector2& width) {
     if (from >= to) return;
     const double value = column_[order_[static_cast<Index>(from)]];
     const Index rank =
         std::lower_bound(table_.values.begin(), table_.values.end(), value) - table_.values.begin();
     auto key = static_cast<std::int64_t>(
         0x1p62 * hashed_uniform(seed_ + 65536 * rank + static_cast<Index>(to - from) % 65536));
-    for (auto place = static_cast<Index>(from); real(place) < to; ++place, key += 2)
-      column_[order_[place]] =
-          axis_.fold(value + width * (hashed_uniform(key) - hashed_uniform(key + 1)));
+    for (auto place = static_cast<Index>(from); real(place) < to; ++place, key += 2) {
+      const double reach =
+          hashed_uniform(key) * (width[0] + width[1]) < width[0] ? -width[0] : width[1];
+      column_[order_[place]] = axis_.fold(value + reach * (1 - std::sqrt(hashed_uniform(key + 1))));
+    }
   }
 
   Axis axis_;
+  double point_mass_width_;
   VectorXi order_;
   FrequencyTable<> table_;
   bool is_rounded_;
@@ -132,7 +138,7 @@ struct Jittered {
   bool has_repeats = false;  ///< the ties that remain are whole repeated rows
 };
 
-SDKDE_ON_DEMAND Jittered jittered(const Sample& sample) {
+SDKDE_ON_DEMAND Jittered jittered(const Sample& sample, double point_mass_width) {
   const Index d = sample.dimension();
   Jittered result{sample, filled(d, 0), filled(d, std::numeric_limits<double>::quiet_NaN())};
   std::vector<int> tied;
@@ -143,7 +149,7 @@ SDKDE_ON_DEMAND Jittered jittered(const Sample& sample) {
 
   std::vector<ColumnTies<>> columns;
   columns.reserve(tied.size());
-  for (const int j : tied) columns.emplace_back(sample.column(j), sample.axis(j));
+  for (const int j : tied) columns.emplace_back(sample.column(j), sample.axis(j), point_mass_width);
   result.has_ties = true;
   result.has_repeats =
       std::ssize(tied) == d && std::none_of(columns.begin(), columns.end(),

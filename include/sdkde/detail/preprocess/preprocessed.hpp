@@ -40,7 +40,7 @@ SDKDE_ON_DEMAND void align(Whitening& whitening, const std::vector<Axis>& ends) 
 
 /// Throws unless the sample has a density. With too few rows, the whitening is by the moments.
 SDKDE_ON_DEMAND Preprocessed preprocessed(const Sample& sample, const FitContext& context) {
-  Cleaned clean = cleaned(sample, context);
+  Cleaned clean = cleaned(sample, tuning::blurred_point_mass_width, context);
   if (!clean.is_enough()) {
     const FitContext quiet = context.for_trials();
     const Moments moments(sample, quiet);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <memory>
 
 #include "direct/engine.hpp"
 #include "folded/engine.hpp"
@@ -24,12 +25,12 @@ SDKDE_ON_DEMAND Engines radial_engines(const Sources& sources) {
   if (sources.size() == 1) return {Engines::Pointer(new SingleSourceEngine(sources))};
   Engines engines{Engines::Pointer(new DirectEngine<RadialSummer>(sources))};
   if (sources.kernel.decay() > 0)
-    engines.fast.reset(new RunningSumEngine<ExponentialLine>(sources));
+    engines.fast = std::make_unique<RunningSumEngine<ExponentialLine>>(sources);
   if (sources.kernel.polynomial().size == 0) return engines;
   if (sources.dimension() == 1) {
-    engines.fast.reset(new RunningSumEngine<PolynomialLine>(sources));
+    engines.fast = std::make_unique<RunningSumEngine<PolynomialLine>>(sources);
   } else {
-    engines.fast.reset(new SplatEngine<>(sources));
+    engines.fast = std::make_unique<SplatEngine<>>(sources);
   }
   return engines;
 }

@@ -38,7 +38,8 @@ SDKDE_ON_DEMAND class Boundary {
         return Vector2{std::log(std::max(u, 1e-3)), u};
       });
       if (!a.exists()) return t(rows / 2) < t(rows - 1) / 2;
-      if (a.value < (rows == widest ? std::clamp(1.8 * a.error, 0.3, 1.0) : 0.5 - a.error))
+      if (a.value < (rows == widest ? std::clamp(tuning::vanishing_significance * a.error, 0.3, 1.0)
+                                    : 0.5 - a.error))
         return true;
     }
     return false;

@@ -22,7 +22,7 @@ inline Index count_closed(const std::vector<Axis>& axes) {
 /// one they are all kept.
 inline std::vector<Axis> crossed_support(const Sample& centres, const Bandwidth& bandwidth,
                                          const RadialKernel& kernel, const Options& options) {
-  if (centres.support().empty() || options.engine) return centres.support();
+  if (count_closed(centres.support()) <= 3 || options.engine) return centres.support();
   const double tolerance = *options.tolerance;
   const VectorXd widths = bandwidth.widths();
   const double reach = kernel.reach_among(1, tolerance);

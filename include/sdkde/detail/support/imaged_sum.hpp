@@ -112,9 +112,11 @@ class ImagedSum {
       from(level + 1, added, correlated, has_moved);
       for (const bool above : {false, true}) {
         Images images(axis, x, above);
-        // A later image is no nearer to any source than the first, so the kernel's reach ends them.
+        // On an uncorrelated axis a later image is no nearer to any source than the first, so the
+        // kernel's reach ends them. On a correlated one it can be, so the floor must end them.
         const double last = images.depth() + owner.reach_ * owner.widths_[j];
-        for (; images.depth() <= last && last < infinity; images.advance()) {
+        double spare = adds ? 0 : std::pow(256, 1 / real(std::ssize(owner.closed_))) / 2;
+        for (; (--spare >= 0 || images.depth() <= last) && last < infinity; images.advance()) {
           const double r2 = square(images.depth() / owner.widths_[j]);
           const double next_added = adds ? added + r2 : added;
           const double next_correlated = adds ? correlated : std::max(correlated, r2);

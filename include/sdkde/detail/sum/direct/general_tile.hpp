@@ -25,6 +25,7 @@ class GeneralTile {
 
   /// The same far from the origin, where whitening has cost too many digits: subtract first.
   void add_from_raw(const Tile& tile, Query& query) {
+    if (points_.rows() == 1 && query.gradient.empty()) return add_one_by_one(tile, query);
     MatrixXd offsets = take_rows(sources_.sample.points(), tile.rows());
     translate(offsets, row_of(points_, query.row), -1);
     sources_.bandwidth.whiten(offsets);
@@ -33,6 +34,21 @@ class GeneralTile {
   }
 
  private:
+  /// It is slower, but a one-point query must not allocate.
+  void add_one_by_one(const Tile& tile, Query& query) {
+    const Span<double> terms(terms_, tile.size());
+    for (Index i = 0; i < tile.size(); ++i) {
+      for (Index j = 0; j < place_.size(); ++j)
+        place_[j] = sources_.sample.points()(tile.rows()[i], j) - points_(0, j);
+      sources_.bandwidth.whiten(as_row(place_));
+      terms[i] = std::sqrt(dot(place_, place_));
+    }
+    const double log_unit = weigh(tile, query, terms);
+    if (!(log_unit > -infinity)) return;
+    const double factor = query.admit(log_unit);
+    query.sum += factor * sum(terms);
+  }
+
   /// The sources are the rows of z, and the query is at `place_`.
   void add(const Tile& tile, Query& query, Points z) {
     const Span<double> distances(distances_, tile.size());

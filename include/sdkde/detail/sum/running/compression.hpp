@@ -16,6 +16,7 @@ class QuadratureCompression {
  public:
   /// None where it would not save a sort, or where stand-ins could not be placed finely enough.
   static std::optional<QuadratureCompression> of(const Sources& sources, Values queries) {
+    if (queries.empty()) return std::nullopt;
     const Range range = range_of(queries);
     const double h = sources.bandwidth.widths()[0];
     const double reach = h * sources.kernel.reach_among(sources.size(), sources.tolerance / 8);
