@@ -8,10 +8,13 @@ install(TARGETS sdkde EXPORT sdkdeTargets)
 install(EXPORT sdkdeTargets NAMESPACE sdkde:: DESTINATION ${package_dir})
 install(FILES .cmake/sdkdeConfig.cmake .cmake/compile_once.cmake
   ${PROJECT_BINARY_DIR}/sdkdeConfigVersion.cmake DESTINATION ${package_dir})
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 if(PROJECT_IS_TOP_LEVEL)
+  install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
   set(CPACK_GENERATOR TGZ)
   set(CPACK_PACKAGE_FILE_NAME sdkde-${PROJECT_VERSION})
   include(CPack)
+else()
+  # CMAKE_INSTALL_DOCDIR may be the parent project's, where its own LICENSE goes.
+  install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/sdkde)
 endif()

@@ -1,6 +1,10 @@
 cmake_minimum_required(VERSION 3.21)
 project(consumer LANGUAGES CXX)
 
+include(GNUInstallDirs)
+file(WRITE ${PROJECT_BINARY_DIR}/LICENSE "The consumer's own")
+install(FILES ${PROJECT_BINARY_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
 set(source ${PROJECT_SOURCE_DIR}/../sdkde)
 if(WAY STREQUAL find_package)
   find_package(sdkde 0.1 REQUIRED)
@@ -18,3 +22,7 @@ else()
   add_executable(consumer grid.cpp)
 endif()
 target_link_libraries(consumer PRIVATE sdkde::sdkde)
+find_package(OpenMP COMPONENTS CXX)
+if(OpenMP_CXX_FOUND)
+  target_link_libraries(consumer PRIVATE OpenMP::OpenMP_CXX)
+endif()
