@@ -153,7 +153,7 @@ TEST_CASE("fallbacks are reported") {
   CHECK(noted(SDKDE<>(x.topRows(4)).diagnostics(), Kind::rule_of_thumb));
   CHECK(noted(SDKDE<>(x.replicate(3, 1)).diagnostics(), Kind::repeated_rows));
   CHECK(noted(KDE<>(x.array().round()).diagnostics(), Kind::rounded_values));
-  CHECK(noted(SDKDE<>(random.normals(20, 30)).diagnostics(), Kind::diagonal_bandwidth));
+  CHECK(noted(SDKDE<>(random.normals(20, 30)).diagnostics(), Kind::doubtful));
   CHECK(refuses([&] { SDKDE<>(x.replicate(1, 2)); }, "column 1"));
   CHECK(SDKDE<>(x.replicate(1, 2), FixedBandwidth{1.0}).pdf_at(column({0, 0})) > 0.05);
 }
@@ -171,8 +171,11 @@ TEST_CASE("a large sample is as good through the table as without") {
   for (const Index d : {1, 2}) {
     const MatrixXd x = Random(5).normals(60000, d);
     const SDKDE<> kde(x);
-    const MatrixXd scores = fit_score(x, AutoScore{}, FixedBandwidth{kde.bandwidth()})(x);
-    CHECK(gap(kde.shifted_samples(), x + scores.lazyProduct(kde.bandwidth().matrix()) / 2) < 0.03);
+    const Bandwidth h = Bandwidth::isotropic(0.6, d);
+    const MatrixXd few = x.topRows(500);  // too few for a table
+    const MatrixXd scores = fit_score(x, AutoScore{}, FixedBandwidth{h})(few);
+    CHECK(gap(SDKDE<>(x, FixedBandwidth{h}).shifted_samples().topRows(500),
+              few + scores.lazyProduct(h.matrix()) / 2) < 0.03);
     CHECK_THAT(kde.pdf_at(VectorXd::Zero(d)) * std::pow(2 * pi, static_cast<double>(d) / 2),
                near(1, 0.015));
   }

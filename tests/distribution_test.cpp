@@ -8,8 +8,6 @@ namespace distribution_test {
 using namespace truth;
 using namespace sdkde;
 
-double normal_cdf(double z) { return std::erfc(-z / std::sqrt(2)) / 2; }
-
 struct BareBiweight {
   static constexpr double radius = 1;
   static double profile(double r) { return (1 - r * r) * (1 - r * r); }
@@ -139,6 +137,36 @@ TEST_CASE("leaving one out drops that row's kernel and nothing else") {
   }
   CHECK(
       refuses([] { KDE<>(column({0}), FixedBandwidth{1.0}).leave_one_out_log_pdf(); }, "two rows"));
+}
+
+TEST_CASE("the mean and the covariance are the estimate's") {
+  const MatrixXd x{{0, 0}, {4, 8}};
+  const KDE<Triangular> kde(Sample(x, column({3, 1})), FixedBandwidth{column({1, 2})});
+  CHECK(gap(kde.mean(), column({1, 2})) < 1e-12);
+  CHECK(gap(kde.covariance(), MatrixXd{{4, 6}, {6, 16}}) < 1e-12);
+
+  const KDE<> half(Sample(column({0})).with_support({Axis::at_least(0)}), FixedBandwidth{1.0});
+  CHECK_THAT(half.mean()[0], near(std::sqrt(2 / pi), 1e-3));
+  CHECK_THAT(half.covariance()(0), near(1 - 2 / pi, 1e-3));
+}
+
+TEST_CASE("a level's logarithm holds where the level overflows") {
+  const KDE<> kde(MatrixXd::Zero(1, 4), FixedBandwidth{1e-100});
+  const double median_chi_square = 3.356694;
+  CHECK_THAT(kde.log_level(0.5),
+             near(400 * std::log(10) - 2 * std::log(2 * pi) - median_chi_square / 2, 0.01));
+}
+
+TEST_CASE("the density is 0 at the ends of the line") {
+  const VectorXd ends = column({-INFINITY, INFINITY});
+  const Eigen::ArrayXd z = Random(7).normals(200, 1);
+  for (const Density<>& kde :
+       std::array<Density<>, 3>{KDE<>(z, Scott{}), SDKDE<>(z), SDKDE<>(z.exp())}) {
+    CHECK(kde.cdf(ends) == column({0, 1}));
+    CHECK(kde.pdf(ends) == column({0, 0}));
+    CHECK(kde.log_pdf_at(ends[0]) == -INFINITY);
+    CHECK(kde.pdf_at(ends[1]) == 0);
+  }
 }
 
 }  // namespace distribution_test

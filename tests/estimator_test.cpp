@@ -1,5 +1,4 @@
-#include <span>
-
+// The paper's estimator, against its definition.
 #include "truth.hpp"
 
 namespace estimator_test {
@@ -75,66 +74,19 @@ TEST_CASE("log_pdf is right at any distance") {
   CHECK(kde.pdf(column({1e3, 1e300})).isZero(0));
 }
 
-TEST_CASE("every form of input gives the same estimate") {
-  const std::vector<double> values{1, 2, 4, 8};
-  const VectorXd x = column({1, 2, 4, 8});
-  const Eigen::Matrix<double, 4, 2, Eigen::RowMajor> table = x.replicate(1, 2);
-  const VectorXd right = KDE<>(x, Scott{}).pdf(x);
-  CHECK(KDE<>(values, Scott{}).pdf(std::span(values)) == right);
-  CHECK(KDE<>(std::array{1, 2, 4, 8}, Scott{}).pdf(std::vector<float>{1, 2, 4, 8}) == right);
-  CHECK(KDE<>(table.col(1), Scott{}).pdf(table.col(0)) == right);
-  CHECK(KDE<>(x.array() + 0, Scott{}).pdf(x.array()) == right);
-  CHECK(KDE<>(x, Scott{}).pdf(MatrixXd(0, 1)).size() == 0);
+TEST_CASE("where AutoScore falls back to the empirical score, it is that score in full") {
+  Random random(6);
+  const Sample sample = Sample(uniforms(30000, random)).with_support({Axis::bounded(0, 1)});
+  const Options options{.tolerance = 1e-11};
+  const SDKDE<> kde(sample, FixedBandwidth{0.01}, options);
+  REQUIRE(noted(kde.diagnostics(), Diagnostic::Kind::chosen_score));
+  CHECK(gap(kde.shifted_samples(),
+            Empirical(sample, FixedBandwidth{0.01}, options).shifted_samples()) < 1e-11);
 
-  const KDE<> plane(table, FixedBandwidth{1.0});
-  const MatrixXd points{{1, 2}, {3, 5}};
-  const double value = plane.pdf(points)[1];
-  CHECK(plane.pdf(points.row(1))[0] == value);
-  CHECK(plane.pdf(Eigen::RowVector2d(3, 5))[0] == value);
-  CHECK(plane.pdf_at(Eigen::Vector2f(3, 5)) == value);
-}
-
-TEST_CASE("a grid has the pointwise values, first axis fastest") {
-  Random random(4);
-  const Empirical kde(random.normals(20000, 2), FixedBandwidth{random_bandwidth(0.2, 2, random)});
-  const Grid grid(column({-1, 0}), column({7, 2}), std::array{81, 41});
-  CHECK(gap(grid.points().row(83), MatrixXd{{-0.8, 0.05}}) < 1e-15);
-  CHECK(grid.points(82, 3) == grid.points().middleRows(82, 3));
-  CHECK(gap(kde.pdf(grid), kde.pdf(grid.points())) < 4e-7);
-}
-
-TEST_CASE("the default grid covers the mass and leaves out an outlier") {
-  Random random(5);
-  MatrixXd x = random.normals(5000, 2);
-  x(3, 0) = 1e7;
-  const KDE<> kde(x, FixedBandwidth{0.3});
-  const Grid grid = kde.grid(100);
-  CHECK_THAT(kde.pdf(grid).sum() * grid.spacing().prod(), near(1 - 1 / 5000.0, 1e-5));
-}
-
-TEST_CASE("bad input names its cause") {
-  const KDE<> kde(MatrixXd::Identity(2, 2), FixedBandwidth{1.0});
-  const VectorXd x = column({1, 2, 4});
-  const auto scored = [&](const MatrixXd& answer) {
-    return SDKDE(x, Scott{}, FunctionScore{[&](const MatrixXd&) { return answer; }});
-  };
-  CHECK(refuses([] { Sample(MatrixXd(0, 2)); }, "0 x 2"));
-  CHECK(refuses([] { Sample(MatrixXd{{1, 2}, {NAN, 3}}); }, "row 1, column 0"));
-  CHECK(refuses([&] { Sample(x, column({1, 1})); }, "2 values for 3 rows"));
-  CHECK(refuses([&] { Sample(x, column({1, 1, -1})); }, "row 2"));
-  CHECK(refuses([&] { Sample(x, column({0, 0, 0})); }, "all 0"));
-  CHECK(refuses([&] { kde.pdf(x); }, "dimension is 2"));
-  CHECK(refuses([&] { kde.pdf_at(1.0); }, "dimension is 2"));
-  CHECK(refuses([&] { kde.log_pdf(MatrixXd{{0, INFINITY}}); }, "row 0, column 1"));
-  CHECK(refuses([&] { kde.pdf(Grid(0, 1, 5)); }, "1 axes"));
-  CHECK(refuses([&] { kde.grid(Index{1} << 40); }, "limit"));
-  CHECK(refuses([] { Grid(1, 1, 5); }, "rising"));
-  CHECK(refuses([&] { scored(MatrixXd(2, 1)); }, "a row for each point"));
-  CHECK(refuses([&] { scored(column({0, NAN, 0})); }, "the score has nan at row 1"));
-  CHECK(refuses([&] { KDE<Gaussian, float>(x, Scott{}, Options{.tolerance = 1e-9}); }, "in float"));
-  CHECK(refuses([&] { KDE<>(x, Scott{}, Options{.tolerance = -1}); }, "`tolerance`"));
-  CHECK(refuses([&] { KDE<>(x, Scott{}, Options{.threads = -1}); }, "`threads`"));
-  CHECK(refuses([&] { KDE<>(column({0, 1e300}), FixedBandwidth{1.0}); }, "bandwidths"));
+  const MatrixXd few = random.normals(5, 2);
+  const Bandwidth h = random_bandwidth(0.7, 2, random);
+  CHECK(gap(SDKDE<>(few, FixedBandwidth{h}, Options{.tolerance = 0}).shifted_samples(),
+            shifted(few, few, h)) < 1e-13);
 }
 
 }  // namespace estimator_test

@@ -77,4 +77,20 @@ TEST_CASE("a profile that cannot be a kernel is refused") {
   CHECK(refuses([] { RadialKernel::of<Cauchy>(1); }, "variance"));
 }
 
+struct Parabola {
+  static constexpr double radius = 2;
+  static constexpr std::array<double, 3> polynomial{8, 0, -2};
+  static double profile(double r) { return 8 - 2 * r * r; }
+};
+
+struct Mismatched : Parabola {
+  static constexpr std::array<double, 2> polynomial{8, -4};
+};
+
+TEST_CASE("a kernel of one's own may state its polynomial") {
+  const VectorXd x = Random(2).normals(500, 1);
+  CHECK(gap(KDE<Parabola>(x, Scott{}).pdf(x), KDE<Epanechnikov>(x, Scott{}).pdf(x)) < 1e-9);
+  CHECK(refuses([&] { KDE<Mismatched>(x, Scott{}); }, "`polynomial`"));
+}
+
 }  // namespace kernels_test

@@ -19,15 +19,40 @@ void check_distribution(const Sample& sample, Random& random) {
   CHECK(kde.score(far).allFinite());
   CHECK(kde.log_pdf(kde.draw(50, 2)).allFinite());
 
-  // Over draws from a wider estimate q, the mean of p / q is p's mass.
-  const Sample centres =
-      Sample(kde.shifted_samples(), kde.weights()).with_support(sample.support());
-  const bool is_bent = noted(kde.diagnostics(), Diagnostic::Kind::bent_axis);
-  const Density<> wider =
-      is_bent ? SDKDE<>(sample)
-              : Density<>(KDE<>(centres, FixedBandwidth{kde.bandwidth().scaled(1.2)}));
-  const MatrixXd draws = wider.draw(3000, 3);
-  const Eigen::ArrayXd ratios = detail::exponentials(kde.log_pdf(draws) - wider.log_pdf(draws));
+  // Over draws from another density q, the mean of p / q is p's mass. In y, q is a sum of plain
+  // Gaussian KDEs that are wider than the parts. Here dy/dx comes from differences of x(y).
+  const Index d = kde.dimension();
+  std::vector<Axis> ranges;
+  for (Index j = 0; j < d; ++j) ranges.push_back(kde.transform(j).range());
+  std::vector<KDE<>> wider;
+  std::vector<Index> counts;
+  MatrixXd y(0, d);
+  for (const Part& part : kde.parts()) {
+    wider.emplace_back(part.centres.with_support(ranges),
+                       FixedBandwidth{part.bandwidth.scaled(1.2)});
+    counts.push_back(1 + std::lround(3000 * part.share));
+    y.conservativeResize(y.rows() + counts.back(), d);
+    y.bottomRows(counts.back()) = wider.back().draw(counts.back(), counts.size());
+  }
+  MatrixXd x = y;
+  VectorXd log_jacobians = VectorXd::Zero(y.rows());
+  for (Index j = 0; j < d; ++j) {
+    const Transform& transform = kde.transform(j);
+    const double step = 1e-3 * kde.parts().back().bandwidth.widths()[j];
+    for (Index i = 0; i < y.rows(); ++i) {
+      x(i, j) = transform.inverse(y(i, j));
+      if (transform.steps().empty()) continue;
+      const double from = std::max(y(i, j) - step, transform.range().lower());
+      const double to = std::min(y(i, j) + step, transform.range().upper());
+      log_jacobians[i] += std::log((transform.inverse(to) - transform.inverse(from)) / (to - from));
+    }
+  }
+  const VectorXd logs = kde.log_pdf(x) + log_jacobians;
+  Eigen::ArrayXd ratios = Eigen::ArrayXd::Zero(y.rows());
+  for (std::size_t k = 0; k < wider.size(); ++k)
+    ratios +=
+        static_cast<double>(counts[k]) * detail::exponentials(wider[k].log_pdf(y) - logs).array();
+  ratios = static_cast<double>(y.rows()) / ratios;
   const double error = std::sqrt((ratios - ratios.mean()).square().mean() / 3000);
   CHECK_THAT(ratios.mean(), near(1, 1e-4 + 4.5 * error));
   CHECK(error < 0.05);
@@ -203,6 +228,19 @@ TEST_CASE("an exception from a kernel reaches the caller from a worker thread") 
   Failing::armed = true;
   CHECK_THROWS_AS(kde.pdf(x), std::domain_error);
   Failing::armed = false;
+}
+
+TEST_CASE("a large query changes no bit of a later small one") {
+  Random random(10);
+  for (const Index d : {1, 1, 1, 2, 3}) {
+    const MatrixXd x = random.normals(3500, d);
+    const MatrixXd few = random.normals(25, d);
+    const KDE<> used(x, Scott{});
+    used.log_pdf(random.normals(3000, d));
+    used.pdf(used.grid(20));
+    CHECK(used.log_pdf(few) == KDE<>(x, Scott{}).log_pdf(few));
+    CHECK(used.score(few) == KDE<>(x, Scott{}).score(few));
+  }
 }
 
 }  // namespace promises_test

@@ -94,4 +94,31 @@ TEST_CASE("a fixed bandwidth is h, an h for each axis, or H") {
   CHECK(refuses([&] { chosen(x, FixedBandwidth{column({1, 2, 3})}); }, "3 axes"));
 }
 
+TEST_CASE("rules take SciPy's factor and R's adjust") {
+  const VectorXd x = column({1, 2, 4, 9});
+  const auto h = [&](const auto& rule) { return KDE<>(x, rule).bandwidth().widths()[0]; };
+  CHECK_THAT(h(Scott{.factor = 0.25}), near(0.25 * std::sqrt(38.0 / 3), 1e-12));
+  CHECK_THAT(h(Scott{.adjust = 2}), near(2 * std::pow(4, -0.2) * std::sqrt(38.0 / 3), 1e-12));
+  CHECK_THAT(h(Silverman{.adjust = 2}), near(2 * 0.9 * std::pow(4, -0.2) * 3.5 / 1.34, 1e-12));
+  CHECK(refuses([&] { h(Scott{.factor = 0}); }, "`factor`"));
+}
+
+TEST_CASE("a few rows in far clusters are not taken for dependent columns") {
+  Random random(1);
+  const KDE<> kde(awkward("far clusters", 100, 50, random), Scott{});
+  CHECK(kde.bandwidth().is_diagonal());
+}
+
+TEST_CASE("dependent columns that were rounded to float are still refused") {
+  Random random(5);
+  for (const double offset : {0.0, 100.0, 1e3}) {
+    MatrixXd x = random.normals(500, 3).array() + offset;
+    x.col(2) = 0.3 * x.col(0) + 0.7 * x.col(1);
+    const Eigen::MatrixXf rounded = x.cast<float>();
+    CAPTURE(offset);
+    CHECK(refuses([&] { KDE<>(rounded, Scott{}); }, "column 2"));
+    CHECK(refuses([&] { SDKDE<>{rounded}; }, "column 2"));
+  }
+}
+
 }  // namespace rules_test

@@ -2,16 +2,12 @@
 #include <random>
 
 #include "datasets.hpp"
-#include "truth.hpp"
+#include "from_parts.hpp"
 
 namespace support_test {
 
 using namespace truth;
 using namespace sdkde;
-
-VectorXd uniforms(Index n, Random& random) {
-  return VectorXd::NullaryExpr(n, [&] { return random.uniform(); });
-}
 
 /// The trapezoid rule, in one or two dimensions.
 double mass_on(const Density<>& kde, const Grid& grid) {
@@ -164,7 +160,8 @@ TEST_CASE("mass is 1 in a corner, however correlated the sample") {
   for (const Axis second : {Axis::at_least(0), Axis::periodic(0, 2.5), Axis::real()}) {
     const Sample sample = Sample(x.cwiseAbs()).with_support({Axis::at_least(0), second});
     const Grid grid(column({0, std::max(second.lower(), -6.0)}),
-                    column({8, std::min(second.upper(), 8.0)}), 401);
+                    column({8, std::min(second.upper(), 8.0)}),
+                    std::array{401, second.is_real() ? 1201 : 401});
     for (const Density<>& kde : std::array<Density<>, 3>{
              SDKDE<>(sample), Empirical(sample, Scott{}), SDKDE(sample, MixtureScore{})}) {
       CHECK_THAT(mass_on(kde, grid), near(1, 1e-4));
@@ -213,6 +210,61 @@ TEST_CASE("a bad support names its cause") {
   CHECK(refuses([] { Sample(MatrixXd::Zero(1, 2)).with_support({Axis::real()}); }, "1 axes for 2"));
   CHECK(refuses([] { Axis::bounded(1, 1); }, "rise"));
   CHECK(refuses([] { Axis::periodic(0, INFINITY); }, "finite"));
+}
+
+TEST_CASE("log_pdf is right far out on one of several closed axes") {
+  Random random(14);
+  MatrixXd x = awkward("box", 60, 7, random);
+  std::vector<Axis> support(7, Axis::periodic(0, 2));
+  support[3] = Axis::at_most(2);
+  const KDE<> kde(Sample(x).with_support(support), FixedBandwidth{0.5});
+  for (const double far : {1e7, 1e13, 1e100}) {
+    x.col(3).fill(-far);
+    CHECK(gap(kde.log_pdf(x) / (-2 * far * far), VectorXd::Ones(60)) < 1e-5);
+  }
+}
+
+TEST_CASE("rows of little or no weight hide no image") {
+  for (const double weight : {0.0, 1e-200}) {
+    const Sample sample(column({4, 9, 9.99}), column({1, 1, weight}));
+    const KDE<> kde(sample.with_support({Axis::periodic(0, 10)}), FixedBandwidth{0.1});
+    const double right = std::log(5 / std::sqrt(2 * pi)) - 10.5 * 10.5 / 2;  // from the row at 9
+    CHECK_THAT(kde.log_pdf_at(0.05), near(right, 1e-4));
+    CHECK_THAT(kde.log_pdf(column({0.05}))[0], near(right, 1e-4));
+  }
+}
+
+TEST_CASE("the tolerance holds at every point of a support, however far from the rows") {
+  Random random(15);
+  const MatrixXd x = 1 + 0.05 * random.normals(40, 2).array();
+  MatrixXd points = awkward("box", 40, 2, random);
+  points.topRows(4) << 0, 0, 2, 1, 1, 2, 1e-3, 1.999;
+  for (const Axis second : {Axis::real(), Axis::bounded(0, 2), Axis::periodic(0, 2)}) {
+    for (const double h : {0.03, 0.12, 0.5}) {
+      const KDE<> kde(Sample(x).with_support({Axis::bounded(0, 2), second}),
+                      FixedBandwidth{MatrixXd(h * h * MatrixXd{{1, 0.7}, {0.7, 1}})});
+      CAPTURE(second.lower(), second.is_periodic(), h);
+      CHECK(error_of(kde, points, kde.log_pdf(points)) <= 1e-6);
+    }
+  }
+}
+
+TEST_CASE("the mean of angles is the circular one") {
+  const Sample sample = Sample(column({350, 20})).with_support({Axis::periodic(0, 360)});
+  const KDE<> kde(sample, FixedBandwidth{10.0});
+  CHECK_THAT(kde.mean()[0], near(5, 0.02));
+  CHECK_THAT(kde.covariance()(0), near(15 * 15 + 10 * 10, 0.5));
+}
+
+TEST_CASE("heaps just above round numbers keep their masses beside a bound") {
+  Random random(16);
+  VectorXd x(30000);
+  for (Index i = 0; i < x.size(); ++i) {
+    const double heap = column({0.3, 0.3, 0.3, 0.4, 0.5, 0.7, 1, 1, 1.5, 2})[i % 10];
+    x[i] = heap + std::floor(-4 * std::log(random.uniform())) / 100;
+  }
+  const SDKDE<> kde(Sample(x).with_support({Axis::at_least(0)}));
+  CHECK(gap(kde.cdf({0.2, 0.9, 1.4}), column({0, 0.6, 0.8})) < 0.01);
 }
 
 }  // namespace support_test

@@ -9,6 +9,7 @@
 
 #include <functional>
 #include <sdkde/sdkde.hpp>
+#include <stdexcept>
 #include <string>
 
 #include "support/awkward.hpp"
@@ -49,9 +50,46 @@ inline bool refuses(const std::function<void()>& call, const std::string& words)
   return false;
 }
 
+/// The error that the call throws. The test stops if there is none.
+inline sdkde::InvalidInput refusal(const std::function<void()>& call) {
+  try {
+    call();
+  } catch (const sdkde::InvalidInput& error) {
+    return error;
+  }
+  throw std::logic_error("the input was not refused");
+}
+
 inline bool noted(const sdkde::Diagnostics& notes, sdkde::Diagnostic::Kind kind) {
   return std::any_of(notes.begin(), notes.end(),
                      [&](const auto& note) { return note.kind == kind; });
+}
+
+/// Whether there is such a note about this column.
+inline bool noted(const sdkde::Diagnostics& notes, sdkde::Diagnostic::Kind kind, Index column) {
+  return std::any_of(notes.begin(), notes.end(),
+                     [&](const auto& note) { return note.kind == kind && note.column == column; });
+}
+
+inline double normal_cdf(double z) { return std::erfc(-z / std::sqrt(2)) / 2; }
+
+/// The standard normal's log-density at each row.
+inline VectorXd normal_log_pdf(const MatrixXd& z) {
+  return -(z.rowwise().squaredNorm().array() + static_cast<double>(z.cols()) * std::log(2 * pi)) /
+         2;
+}
+
+inline VectorXd uniforms(Index n, Random& random) {
+  return VectorXd::NullaryExpr(n, [&] { return random.uniform(); });
+}
+
+/// The local maxima of a sequence that stand above a share of the highest.
+inline int count_peaks(const VectorXd& values, double least_share = 0) {
+  const double least = least_share * values.maxCoeff();
+  int count = 0;
+  for (Index i = 1; i + 1 < values.size(); ++i)
+    count += values[i] > std::max(least, values[i - 1]) && values[i] >= values[i + 1] ? 1 : 0;
+  return count;
 }
 
 struct Sum {

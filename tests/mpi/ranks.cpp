@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <sdkde/mpi.hpp>
 
+#include "../two_parts.hpp"
 #include "support/random.hpp"
 
 namespace {
@@ -77,11 +78,18 @@ void check_estimates() {
     expect_same(name + "bounded", x.topRows(2000).cwiseAbs(), even.head(2000),
                 std::vector(static_cast<std::size_t>(d), Axis::at_least(0)), FixedBandwidth{0.1},
                 EmpiricalScore{});
+    expect_same(name + "two parts", x.bottomRows(3000), w.tail(3000), {}, truth::TwoParts{},
+                EmpiricalScore{});
     x(n - 1, 0) = 1e7;
     expect_same(name + "outlier", x, even, {}, h, EmpiricalScore{});
   }
   const MatrixXd x = random.normals(3000, 1).array().exp();
   expect_same("defaults", x, VectorXd::Ones(3000), {Axis::at_least(0)}, AutoBandwidth{},
+              AutoScore{});
+  MatrixXd skewed = random.normals(2000, 3);
+  skewed.col(1) += skewed.col(0);
+  skewed.topRows(500).array() += 3;
+  expect_same("skewed defaults", skewed.array().exp(), VectorXd::Ones(2000), {}, AutoBandwidth{},
               AutoScore{});
 
   const MatrixXd many = random.normals(200000, 3);  // more than the pilot holds
