@@ -50,9 +50,18 @@ Exact from_parts(const sdkde::Density<K, T>& kde, const VectorXd& x, Index left_
     double log_peak = std::log(part.share) + kernel.log_peak();
     std::vector<std::vector<double>> images;
     std::size_t count = 1;
+    // Under a correlated H, a distance on one axis moves the nearest image along another.
+    const VectorXd widths = part.bandwidth.widths();
+    double distance = 0;
+    for (Index j = 0; j < d && !part.bandwidth.is_diagonal(); ++j) {
+      const double y = kde.transform(j)(x[j]);
+      distance = std::max({distance, (part.centres.lower()[j] - y) / widths[j],
+                           (y - part.centres.upper()[j]) / widths[j]});
+    }
+    const double reach = 1 + std::min(distance, 500.0) / 9;
     for (Index j = 0; j < d; ++j) {
       const sdkde::Transform& transform = kde.transform(j);
-      images.push_back(images_of(transform(x[j]), transform.range(), part.bandwidth.widths()[j]));
+      images.push_back(images_of(transform(x[j]), transform.range(), reach * widths[j]));
       count *= images.back().size();
       log_peak -= std::log(factor(j, j));
     }

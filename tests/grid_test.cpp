@@ -45,4 +45,14 @@ TEST_CASE("the default grid covers the mass under uneven weights") {
   }
 }
 
+TEST_CASE("a compact kernel is right on a grid that no mirror image reaches") {
+  Random random(7);
+  const Sample sample = Sample(uniforms(20000, random)).with_support({Axis::bounded(0, 1)});
+  const KDE<Epanechnikov> kde(sample, FixedBandwidth{0.02});
+  const Grid middle(0.4, 0.6, 9);
+  CHECK(gap(kde.pdf(middle),
+            KDE<Epanechnikov>(sample.points(), FixedBandwidth{0.02}, Options{.tolerance = 0})
+                .pdf(middle)) < 2e-6);
+}
+
 }  // namespace grid_test

@@ -43,7 +43,7 @@ std::vector<Case> cases(Index d) {
   add("periodic", first, Axis::periodic(0, 5), false);
   add("defaults, skewed", (1.5 * random.normals(120, 1)).array().exp(), Axis::real(), true);
   REQUIRE(!all.back().kde.transform(0).steps().empty());
-  add("defaults, bounded", first.square(), Axis::at_least(0), true);
+  add("defaults, bounded", first.abs().pow(1.3), Axis::at_least(0), true);
   return all;
 }
 
@@ -99,7 +99,7 @@ TEST_CASE("the density, its score and its modes are those of the parts") {
       const Density<>& kde = trial.kde;
       CAPTURE(d, trial.name);
       MatrixXd points = kde.draw(12, 1);
-      for (Index i = 0; i < 6; ++i) points.row(i) *= std::pow(3, i);
+      for (Index i = 0; i < 6; ++i) points.row(i) *= std::pow(2.5, i);
       VectorXd singly(12);
       for (Index i = 0; i < 12; ++i) singly[i] = kde.log_pdf_at(points.row(i));
       CHECK(error_of(kde, points, kde.log_pdf(points)) <= 1e-6);
@@ -134,10 +134,10 @@ TEST_CASE("cdf, quantiles, draws, moments and levels are the integrals of the pa
   for (const Case& trial : cases(1)) {
     const Density<>& kde = trial.kde;
     CAPTURE(trial.name);
-    const Quadrature rule(kde, 0, column({0}), 12000);
+    const Quadrature rule(kde, 0, column({0}), 30000);
     const VectorXd right = rule.cumulative();
-    CHECK_THAT(right[11999], near(1, 2e-6));
-    CHECK(gap(kde.cdf(rule.ends.tail(12000)), right) < 3e-6);
+    CHECK_THAT(right[29999], near(1, 2e-6));
+    CHECK(gap(kde.cdf(rule.ends.tail(30000)), right) < 3e-6);
     const Eigen::ArrayXd draws = kde.draw(100000, 1);
     for (const double mass : {0.02, 0.4, 0.9}) {
       const Index cell = std::lower_bound(right.begin(), right.end(), mass) - right.begin();

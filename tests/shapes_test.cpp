@@ -98,4 +98,17 @@ TEST_CASE("notes name their column, and a doubtful fit says so") {
   CHECK(noted(SDKDE<>(x.topLeftCorner(10, 2)).diagnostics(), Kind::doubtful));
 }
 
+TEST_CASE("clusters along a diagonal each keep their own shape") {
+  for (const Index d : {3, 8}) {
+    for (const double distance : {30.0, 1e3}) {
+      MatrixXd x = Random(8).normals(600, d);
+      for (Index i = 0; i < 600; ++i) x.row(i).array() += distance * static_cast<double>(i % 3);
+      const MatrixXd fresh = Random(9).normals(500, d);
+      CAPTURE(d, distance);
+      CHECK((normal_log_pdf(fresh) - SDKDE<>(x).log_pdf(fresh)).mean() - std::log(3) <
+            0.05 * static_cast<double>(d));
+    }
+  }
+}
+
 }  // namespace shapes_test

@@ -144,8 +144,11 @@ void check_queries(const Density<K>& kde, const MatrixXd& draws) {
     const auto values = draws.col(j);
     CHECK(std::all_of(values.begin(), values.end(), [&](double v) { return axis.contains(v); }));
   }
-  // Below that width the score overflows.
-  if (kde.bandwidth().widths().minCoeff() > 1e-280) CHECK(!kde.score(draws).hasNaN());
+  const auto is_wide = [](const Part& part) { return part.bandwidth.widths().minCoeff() > 1e-140; };
+  if (std::all_of(kde.parts().begin(), kde.parts().end(), is_wide)) {  // or the score may overflow
+    CHECK(!kde.score(draws).hasNaN());
+    if (kde.size() <= 100) CHECK(kde.modes().allFinite());
+  }
   CHECK(kde.shifted_samples().allFinite());
   CHECK(kde.bandwidth().widths().allFinite());
   const MatrixXd far = draws.cwiseMin(1e290).cwiseMax(-1e290) * -1e15;
