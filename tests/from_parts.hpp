@@ -18,7 +18,7 @@ inline std::vector<double> images_of(double y, const sdkde::Axis& axis, double w
   const double end = std::isinf(axis.lower()) ? axis.upper() : axis.lower();
   if (std::isinf(axis.length())) return {y, end - (y - end)};
   const double period = axis.is_periodic() ? axis.length() : 2 * axis.length();
-  const int turns = 1 + static_cast<int>(9 * width / period + 0.5);
+  const int turns = 1 + static_cast<int>(std::lround(9 * width / period));
   std::vector<double> images;
   for (int turn = -turns; turn <= turns; ++turn) {
     images.push_back(y + turn * period);

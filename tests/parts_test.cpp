@@ -43,7 +43,7 @@ std::vector<Case> cases(Index d) {
   add("periodic", first, Axis::periodic(0, 5), false);
   add("defaults, skewed", (1.5 * random.normals(120, 1)).array().exp(), Axis::real(), true);
   REQUIRE(!all.back().kde.transform(0).steps().empty());
-  add("defaults, bounded", first.abs().pow(1.3), Axis::at_least(0), true);
+  add("defaults, bounded", first.abs(), Axis::at_least(0), true);
   return all;
 }
 
