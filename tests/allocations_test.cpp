@@ -14,7 +14,7 @@ std::atomic<long> failing = -1;
 std::atomic<bool> is_watched = false;
 std::atomic<std::size_t> peak = 0;
 
-/// It is 0 under a sanitizer, which has a heap of its own.
+/// A sanitizer has a heap of its own, which this does not count.
 std::size_t bytes_in_use() {
   const struct mallinfo2 heap = mallinfo2();
   return heap.uordblks + heap.hblkhd;
@@ -92,6 +92,7 @@ double peak_bytes(const std::function<void()>& work) {
 
 TEST_CASE("each thread adds only a small workspace, whatever the size of the sample") {
   const MatrixXd line = Random(2).normals(1000000, 1);
+  if (bytes_in_use() < 8000000) return;  // the heap cannot be seen
   const MatrixXd plane = line.reshaped(500000, 2);
   const MatrixXd wide = line.reshaped(5000, 200);
   const std::vector<std::function<void(const Options&)>> works{
