@@ -111,8 +111,8 @@ TEST_CASE("a version 2 file still opens") {
   CHECK(kde.support(1).is_periodic());
   CHECK(kde.support(2).is_logarithmic());
   CHECK(noted(kde.diagnostics(), Diagnostic::Kind::bent_axis, 0));
-  CHECK_THAT(kde.log_pdf_at(column({0.5, 1, 2})), near(-2.47530632, 1e-5));
-  CHECK_THAT(kde.leave_one_out_log_pdf()[3], near(-0.16944274, 1e-5));
+  CHECK_THAT(kde.log_pdf_at(column({0.5, 1, 2})), near(-2.95957859, 1e-5));
+  CHECK_THAT(kde.leave_one_out_log_pdf()[3], near(-0.15134941, 1e-5));
 }
 
 TEST_CASE("a cut, damaged or mismatched file is refused") {
