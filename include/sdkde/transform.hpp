@@ -36,13 +36,11 @@ class Transform {
       /// kernel's tail does not become an exponentially heavier one.
       asinh,
       /// x + p₀ log(1 − e^(−(x − lower)/p₀)) − p₀ log(1 − e^(−(upper − x)/p₀)), which sends the
-      /// ends to infinity and leaves the rest almost alone. A point on an end counts as p₁ inside.
-      /// The lower end is left as it is if p₂ is 0, and the upper if p₃ is.
+      /// ends to infinity and leaves the rest almost alone. Within p₁ of an end it goes on as a
+      /// multiple of 1 / distance, or a wide kernel would have a pole there. A point on an end
+      /// counts
+      /// as p₁ inside. The lower end is left as it is if p₂ is 0, and the upper if p₃ is.
       unbound,
-      /// The same for ends that lie p₁ further out. The true ends stay finite, and so does the
-      /// density
-      /// at them.
-      stretch_ends,
     };
 
     Kind kind;
@@ -66,16 +64,7 @@ class Transform {
                     (std::isinf(upper) ? 0 : std::log(upper - x)),
                 slope, 1 / (upper - x) - 1 / (x - lower)};
       }
-      if (kind >= Kind::unbound) {
-        const auto odds = [&, scale = p0, least = p1](double gap) {
-          return 1 / std::expm1((gap + margin() > 0 ? gap + margin() : least) / scale);
-        };
-        const double below = p2 == 0 ? 0 : odds(x - lower);
-        const double above = p3 == 0 ? 0 : odds(upper - x);
-        const double slope = 1 + below + above;
-        return {x + p0 * (std::log1p(above) - std::log1p(below)), slope,
-                (above * ((1 + above) / slope) - below * ((1 + below) / slope)) / p0};
-      }
+      if (kind == Kind::unbound) return unbound_at(x);
       const double t = side() * (x - edge());
       const double base = 1 + std::abs(p0) * curved(t);
       return {std::clamp(edge() + side() * fit() * level(t), lower, upper),
@@ -96,14 +85,7 @@ class Transform {
         const double gap = (upper - lower) / (1 + std::exp(std::abs(y)));
         return y < 0 ? lower + gap : upper - gap;
       }
-      if (kind >= Kind::unbound) {
-        const auto rounded = [s = p0](double gap) {
-          return s * std::log1p(std::exp(-std::abs(gap) / s));
-        };
-        const double from = p2 == 0 ? -detail::infinity : lower - margin();
-        const double to = p3 == 0 ? detail::infinity : upper + margin();
-        return std::clamp(y, from, to) + (rounded(y - from) - rounded(y - to));
-      }
+      if (kind == Kind::unbound) return unbound_inverse(y);
       const double s = side() * (y - edge()) / fit();
       if (p1 > 0 && s > level(p1))
         return edge() + side() * (p1 + (s - level(p1)) / level_slope(p1));
@@ -112,9 +94,48 @@ class Transform {
     }
 
    private:
+    /// The ends that are sent to infinity.
+    double opened_lower() const { return parameters[2] == 0 ? -detail::infinity : lower; }
+    double opened_upper() const { return parameters[3] == 0 ? detail::infinity : upper; }
+
+    Value unbound_at(double x) const {
+      const double scale = parameters[0];
+      const double near = parameters[1];
+      const double gap = std::min(x - opened_lower(), opened_upper() - x);
+      const double inwards = gap == x - opened_lower() ? 1 : -1;
+      const double move = inwards * std::max(0.0, near - gap);
+      const auto odds = [scale](double distance) {
+        return distance < 40 * scale ? 1 / std::expm1(distance / scale) : 0;
+      };
+      const double below = odds(x - opened_lower() + move);
+      const double above = odds(opened_upper() - x - move);
+      const double y = x + move + scale * std::log((1 + above) / (1 + below));
+      const double slope = 1 + below + above;
+      if (gap >= near || gap == 0)
+        return {y, slope, (above * ((1 + above) / slope) - below * ((1 + below) / slope)) / scale};
+      const double ratio = std::min(near / gap, 1e50);
+      return {y - inwards * slope * near * (ratio - 1), slope * ratio * ratio,
+              -2 * inwards * ratio / near};
+    }
+
+    double unbound_inverse(double y) const {
+      const double scale = parameters[0];
+      const double near = parameters[1];
+      const auto rounded = [scale](double gap) {
+        return scale * std::log1p(std::exp(-std::abs(gap) / scale));
+      };
+      const double x = std::clamp(y, opened_lower(), opened_upper()) +
+                       (rounded(y - opened_lower()) - rounded(y - opened_upper()));
+      if (std::min(x - opened_lower(), opened_upper() - x) >= near) return x;
+      const bool is_lower = x - opened_lower() < opened_upper() - x;
+      const Value start = unbound_at(is_lower ? lower : upper);
+      const double gap = near / (1 + std::abs(y - start.y) / (start.slope * near));
+      return is_lower ? lower + gap : upper - gap;
+    }
+
     double side() const { return kind == Kind::level_upper ? -1 : 1; }
     double edge() const { return kind == Kind::level_upper ? upper : lower; }
-    double margin() const { return kind == Kind::stretch_ends ? parameters[1] : 0; }
+
     double curved(double t) const { return parameters[1] > 0 ? std::min(t, parameters[1]) : t; }
 
     double level_slope(double t) const {

@@ -54,7 +54,7 @@ estimate faithful.csv --load geyser.kde -o loaded.csv
 equal "$(cat loaded.csv)" "$(cat fitted.csv)"
 estimate --load geyser.kde --grid 2
 equal "$(head -n 1 output/geyser-density.csv)" column_1,column_2,pdf
-equal "$(cell output/geyser-density.csv 2 1)" 1.5
+equal "$(cell output/geyser-density.csv 2 1 | awk '{ print ($1 >= 1.5 && $1 < 1.6) }')" 1
 
 if command -v gnuplot >/dev/null; then
   for columns in 1 1,2; do

@@ -80,9 +80,8 @@ SDKDE_ON_DEMAND class BlendedFlow final : public FlowModel {
   const char* obstacle() const {
     if (!data_.cleaned.is_enough()) return "the sample has too few distinct rows to fit a model to";
     if (!suits_mixture(data_.sample())) return "there are too many columns for a mixture";
+    if (data_.cleaned.jittered.has_point_mass()) return "single values hold much of the sample";
     for (Index j = 0; j < sample_.dimension(); ++j) {
-      if (!std::isnan(data_.cleaned.jittered.point_masses[j]))
-        return "single values hold much of the sample";
       if (sample_.dimension() <= 2 && data_.end(j).length() < infinity)
         return "the sample fills a closed axis";
     }

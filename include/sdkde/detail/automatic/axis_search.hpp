@@ -170,15 +170,12 @@ SDKDE_ON_DEMAND class AxisSearch {
   void open(Transform& transform, double scale) const {
     const double range = transform(quartiles_[1]) - transform(quartiles_[0]);
     double gap = range * nearest_;
-    if (!may_mirror_)
-      return transform.append(Transform::Step::Kind::unbound,
-                              {scale * range, gap, opened_[0], opened_[1]});
+
     const Axis ends = transform.range();
     for (const double nearest :
          {transform(extremes_.lower) - ends.lower(), ends.upper() - transform(extremes_.upper)})
-      gap = nearest > 0 ? std::min(gap, nearest) : gap;
-    transform.append(Transform::Step::Kind::stretch_ends,
-                     {scale * range, gap, opened_[0], opened_[1]});
+      gap = nearest > 0 ? std::min(gap, nearest / 2) : gap;
+    transform.append(Transform::Step::Kind::unbound, {scale * range, gap, opened_[0], opened_[1]});
   }
 
   /// A mirror is right where the density is nonzero at a bound, unless the rows span orders of

@@ -48,18 +48,20 @@ SDKDE_ON_DEMAND Plan transformed_plan(const Sample& sample, const Cleaned& clean
   return plan;
 }
 
-/// Above two dimensions a mixture's local parts do all that its global flow would, except across
-/// the seam of a filled period.
-SDKDE_ON_DEMAND bool needs_global_part(const SelectionContext& context) {
+/// A point mass would shrink one bandwidth to nothing. Above two dimensions a mixture's local parts
+/// do all that its global flow would, except across the seam of a filled period.
+SDKDE_ON_DEMAND bool needs_global_part(const Cleaned& clean, const SelectionContext& context) {
   const Sample& sample = context.sample();
+  if (!clean.is_enough() || sample.dimension() > most_mixture_dimensions) return true;
+  if (clean.jittered.has_point_mass()) return false;
   return sample.dimension() <= 2 || !context.score_traits().follows_mixture ||
-         sample.dimension() > most_mixture_dimensions || count_closed(nonzero_ends(sample)) > 0;
+         count_closed(nonzero_ends(sample)) > 0;
 }
 
 SDKDE_ON_DEMAND Plan choose_plan(const Sample& sample, const SelectionContext& context) {
   const Cleaned clean = cleaned(sample, tuning::point_mass_width, context);
   Plan plan = transformed_plan(sample, clean, context);
-  if (!clean.is_enough() || needs_global_part(plan.context))
+  if (needs_global_part(clean, plan.context))
     plan.global = {
         shifted_part(plan.context, plan.rows, global_bandwidth(plan.context), context.options())};
   if (clean.is_enough() && sample.dimension() <= most_mixture_dimensions)

@@ -30,7 +30,7 @@ SDKDE_ON_DEMAND void report_column(Index j, const Transform& transform, const Ji
                  text({"column ", j,
                        step.kind == Step::asinh
                            ? " is skewed or heavy-tailed, so kernels are summed on a log-like scale"
-                       : step.kind >= Step::unbound
+                       : step.kind == Step::unbound
                            ? " is stretched near its bound, so that kernels do not spill over it"
                            : " is stretched near its bound, to keep the estimate right there"}),
                  j);

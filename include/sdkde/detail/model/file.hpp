@@ -212,13 +212,13 @@ SDKDE_ON_DEMAND class ModelReader {
     if (form == 1 && version_ > 1) transform.cut_at(in_.number());
     for (Index steps = in_.count(form == 1 ? 0 : 64); steps > 0; --steps) {
       const auto kind = static_cast<Kind>(
-          in_.count(static_cast<Index>(version_ == 1 ? Kind::level_upper : Kind::stretch_ends)));
+          in_.count(static_cast<Index>(version_ == 1 ? Kind::level_upper : Kind::unbound)));
       std::array<double, 4> p{};
       for (std::size_t k = 0; k < (version_ == 1 ? 1 : p.size()); ++k) p[k] = in_.number();
       const Axis& range = transform.range();
       const bool is_valid =
           kind == Kind::asinh     ? p[1] > 0 && p[2] <= p[3]
-          : kind >= Kind::unbound ? p[0] > 0 && p[1] > 0
+          : kind == Kind::unbound ? p[0] > 0 && p[1] > 0
           : kind == Kind::logit
               ? false
               : std::isfinite(kind == Kind::level_upper ? range.upper() : range.lower());

@@ -102,7 +102,7 @@ SDKDE_ON_DEMAND class ModeSearch {
     }
     const Bandwidth& bandwidth = *bandwidths_[to_size(row)];
     bandwidth.whiten_gradient(as_row(gradient));
-    if (!std::isfinite(dot(gradient, gradient))) return 0;  // at a pole on a bound
+    if (!std::isfinite(dot(gradient, gradient))) return 0;  // beyond double precision
     const Span<double> last = column(steps_, row);
     const double curvature = dot(last, column(gradients_, row)) - dot(last, gradient);
     double& stretch = stretches_[row];

@@ -20,7 +20,10 @@ inline Index integration_draws(const Model& model) {
 SDKDE_ON_DEMAND void for_each_stand_in(const Model& model,
                                        FunctionRef<void(const Sample&, double)> visit) {
   for (const Part& part : model.parts) {
-    const auto count = static_cast<Index>(part.share * real(integration_draws(model))) + 1024;
+    // A light part can be wide, so each has some draws whatever its share.
+    const auto count = static_cast<Index>((part.share + 0.5 / real(std::ssize(model.parts))) *
+                                          real(integration_draws(model))) +
+                       1;
     if (part.share > 0)
       visit(is_trivial(model.transforms) ? part.centres
                                          : Sample(Sampler<>(model, {&part, 1}).even(count)),

@@ -136,6 +136,12 @@ struct Jittered {
   VectorXd point_masses;  ///< each column's commonest one, or NaN
   bool has_ties = false;
   bool has_repeats = false;  ///< the ties that remain are whole repeated rows
+
+  bool has_point_mass() const {
+    const Values values = point_masses;
+    return std::any_of(values.begin(), values.end(),
+                       [](double value) { return !std::isnan(value); });
+  }
 };
 
 SDKDE_ON_DEMAND Jittered jittered(const Sample& sample, double point_mass_width) {
