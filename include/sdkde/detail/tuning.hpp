@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 
 namespace sdkde::detail::tuning {
 
@@ -64,7 +65,7 @@ constexpr double shape_rows(double d) { return d <= 2 ? 0 : 0.8 * d; }
 constexpr double weight_rows(double d) { return d <= 2 ? 4 : 1; }
 /// In a local estimate the first prior fades beyond this many rows for each axis, which lets a
 /// component follow a floor or a ceiling.
-inline constexpr double prior_reach = 2;
+inline constexpr double prior_reach = 1.3;
 /// A step of growth also adds a narrow component, in up to this many dimensions, if that promises
 /// this many nats.
 inline constexpr int most_bump_dimensions = 12;
@@ -86,14 +87,13 @@ inline constexpr double least_gain = -5;
 inline constexpr double most_gain = 1.5;
 inline constexpr double gain_pilot = 1.4;
 
-// Local estimates, set on the real tables. Halving or doubling any of them moves the mean
-// likelihood in one and two dimensions by less than 0.01 nats a row.
+// Local estimates, set on the real tables. The likelihood is flat around these values.
 
 /// The nats that an asinh must gain, for its two parameters and their search.
 inline constexpr double transform_price = 4;
 inline constexpr int folds = 4;
-/// Estimates are judged on at most this many rows, or 32 for each column.
-inline constexpr int validation_rows = 4096;
+/// The most rows that estimates are judged on.
+constexpr std::ptrdiff_t validation_rows(std::ptrdiff_t d) { return d <= 128 ? 4096 : 32 * d; }
 /// Each step of growth adds this share of the components, and runs EM until a step gains less than
 /// `em_enough` nats for each new parameter.
 inline constexpr double growth = 0.5;
@@ -123,14 +123,14 @@ inline constexpr std::array<double, 5> tail_scales{1e4, 600, 60, 10, 2.5};
 // Stacking. Likelihood alone would cost a tenth more squared error on the known densities. These
 // are the weakest preferences for the global estimate that avoid that loss.
 
-/// The nats by which the global estimate starts ahead.
+/// The nats by which the global estimate starts ahead. If its noise costs fewer, no other is tried.
 inline constexpr double head_start = 6;
 /// A prior of this many rows, which the global estimate explains better by `prior_nats` each.
 inline constexpr double prior_rows = 2;
 inline constexpr double prior_nats = 3;
 /// The nats that each further estimate must gain, and more for each e-fold of rows that validation
 /// has not seen, whose estimate is finer than it can judge.
-inline constexpr double estimate_price = 0.7;
+inline constexpr double estimate_price = 0.5;
 inline constexpr double unseen_price = 0.5;
 
 }  // namespace sdkde::detail::tuning

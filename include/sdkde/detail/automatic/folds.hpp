@@ -117,6 +117,9 @@ SDKDE_ON_DEMAND class Fold {
 /// larger mixtures stop doing better.
 SDKDE_ON_DEMAND class LocalTrials {
  public:
+  /// No trials.
+  LocalTrials() = default;
+
   /// `tail` is each row's log-density under the tail, which keeps outliers from deciding.
   LocalTrials(const Sample& sample, const Whitening& whitening, Span<const Smoothing> smoothings,
               Values tail, double work_limit, const SelectionContext& context)

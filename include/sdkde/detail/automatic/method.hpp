@@ -64,7 +64,8 @@ SDKDE_ON_DEMAND Plan choose_plan(const Sample& sample, const SelectionContext& c
   if (needs_global_part(clean, plan.context))
     plan.global = {
         shifted_part(plan.context, plan.rows, global_bandwidth(plan.context), context.options())};
-  if (clean.is_enough() && sample.dimension() <= most_mixture_dimensions)
+  if (clean.is_enough() && sample.dimension() <= most_mixture_dimensions &&
+      !is_beyond_validation(plan))
     Selection<>(plan, clean).complete();
 
   double rest = 1;

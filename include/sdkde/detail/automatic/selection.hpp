@@ -16,7 +16,7 @@ namespace sdkde::detail {
 
 /// The rows that estimates are judged on. Of a chain they are far enough apart to be independent.
 SDKDE_ON_DEMAND Thinned validation_rows(const Sample& sample, double chain_time) {
-  const Index most = std::max<Index>(tuning::validation_rows, 32 * sample.dimension());
+  const Index most = tuning::validation_rows(sample.dimension());
   if (chain_time == 1) return thinned(sample, most);
   const Thinned all = thinned(sample, sample.size());
   VectorXi rows(std::clamp<Index>(static_cast<Index>(real(all.rows.size()) / chain_time),
@@ -24,6 +24,18 @@ SDKDE_ON_DEMAND Thinned validation_rows(const Sample& sample, double chain_time)
   for (Index i = 0; i < rows.size(); ++i)
     rows[i] = all.rows[(2 * i + 1) * all.rows.size() / (2 * rows.size())];
   return {subsample(sample, rows), rows};
+}
+
+/// Whether so many rows fill the global part's kernels that validation could see no fault in it.
+/// The volume of the rows' box, in kernels, bounds `Selection::noise_of`.
+inline bool is_beyond_validation(const Plan& plan) {
+  const Sample& sample = plan.context.sample();
+  const double seen = real(tuning::validation_rows(sample.dimension())) / sample.effective_size();
+  if (plan.global.empty() || seen > 0.125) return false;
+  double log_volume = plan.context.kernel().log_peak() - plan.global[0].bandwidth.log_volume();
+  for (Index j = 0; j < sample.dimension(); ++j)
+    log_volume += std::log(sample.upper()[j] - sample.lower()[j]);
+  return seen * std::exp(log_volume) / 2 < tuning::head_start;
 }
 
 /// The candidates are the mixtures' local estimates, and perhaps the global and the
@@ -38,25 +50,28 @@ SDKDE_ON_DEMAND class Selection {
         whitening_(standardisation(context_.sample())),
         smoothings_(smoothings_for(context_.score_traits())),
         tail_(tail_logs()),
-        trials_(rows(), whitening_, smoothings_, tail_, mixture_work_limit(context_.sample()),
-                context_) {}
+        counts_(rows().weights()) {
+    scale(counts_, rows().effective_size());
+  }
 
   /// Gives the plan its estimates' weights, and its rows' held-out values.
   void complete() && {
-    const std::shared_ptr<const NeighbourModel<>> neighbours = neighbour_model();
-    const Index locals = trials_.logs().cols();
     const bool has_global = !plan_.global.empty();
+    const VectorXd global = has_global ? global_logs() : VectorXd();
+    if (!has_global || noise_of(global) > tuning::head_start)
+      trials_ = LocalTrials<>(rows(), whitening_, smoothings_, tail_,
+                              mixture_work_limit(context_.sample()), context_);
+    const std::shared_ptr<const NeighbourModel<>> neighbours = neighbour_model();
+
+    const Index locals = trials_.logs().cols();
     MatrixXd logs(rows().size(), locals + (neighbours ? 1 : 0) + (has_global ? 1 : 0));
     copy(trials_.logs(), logs);
     if (neighbours) copy(neighbours->held_out(), Rows(logs).middle_cols(locals, 1));
-    if (has_global) copy(global_logs(), Rows(logs).middle_cols(logs.cols() - 1, 1));
-
-    VectorXd counts = rows().weights();
-    scale(counts, rows().effective_size());
+    if (has_global) copy(global, Rows(logs).middle_cols(logs.cols() - 1, 1));
     const double unseen =
         std::max(0.0, std::log(context_.sample().effective_size() / rows().effective_size()));
-    const Stack<> stack(logs, tail_, counts, tuning::estimate_price + tuning::unseen_price * unseen,
-                        has_global);
+    const Stack<> stack(logs, tail_, counts_,
+                        tuning::estimate_price + tuning::unseen_price * unseen, has_global);
 
     const Values weights = stack.weights();
     add_mixtures(weights.segment(0, locals));
@@ -109,8 +124,19 @@ SDKDE_ON_DEMAND class Selection {
     return logs;
   }
 
+  /// The nats that the global part's variance costs on these rows, which is most of what any other
+  /// estimate could gain. It is half of what each row's own kernel would add to its log-density.
+  double noise_of(const VectorXd& logs) const {
+    const double own = context_.kernel().log_peak() - plan_.global[0].bandwidth.log_volume() -
+                       std::log(context_.sample().effective_size());
+    return sum_over(logs.size(), [&](Index i) {
+      return counts_[i] * log_add(0, own - log_add(logs[i], tail_[i])) / 2;
+    });
+  }
+
   /// Null where it has no prospect.
   std::shared_ptr<const NeighbourModel<>> neighbour_model() const {
+    if (trials_.steps() == 0) return nullptr;
     const GaussianMixture& finest = trials_.mixture(trials_.steps() - 1);
     const Index d = rows().dimension();
     if (d < 2 || d > 3 || std::ssize(finest) < tuning::least_components_for_neighbours ||
@@ -161,7 +187,8 @@ SDKDE_ON_DEMAND class Selection {
   Thinned validation_;
   Whitening whitening_;
   std::vector<Smoothing> smoothings_;
-  VectorXd tail_;  // each validation row's log-density under it
+  VectorXd tail_;    // each validation row's log-density under it
+  VectorXd counts_;  // the validation rows' weights, which total their effective size
   LocalTrials<> trials_;
 };
 

@@ -20,7 +20,7 @@ SDKDE_ON_DEMAND class TransformChoice {
   /// `sample` has independent rows, and `all` every row that will get a kernel.
   TransformChoice(const Sample& sample, const Sample& all, const Job& job)
       : few_(thin(sample,
-                  sample.dimension() <= 2 ? 8192 : std::max<Index>(2048, 8 * sample.dimension()))),
+                  sample.dimension() <= 2 ? 4096 : std::max<Index>(2048, 8 * sample.dimension()))),
         job_(job.silent()) {
     const Index d = few_.dimension();
     searches_.resize(to_size(d));

@@ -93,38 +93,48 @@ SDKDE_ON_DEMAND Range central_range(const Sample& sample, Index j, double tail) 
   return {quantiles(tail), quantiles(1 - tail), true};
 }
 
-/// It covers the heaviest part's centres, less far outliers, with a margin for their kernels. With
-/// several parts it also covers all but the extremes of some even draws.
+/// The extent of one part along an axis, in x: its centres, less far outliers, with a margin for
+/// their kernels.
+SDKDE_ON_DEMAND Range extent_of(const Part& part, const Model& model, Index j, double tail) {
+  const Transform& transform = model.transforms[to_size(j)];
+  const double margin = part.bandwidth.widths()[j] *
+                        std::min(model.kernel.reach(), model.kernel.is_gaussian() ? 4.0 : 6.0);
+  const Range bulk = central_range(part.centres, j, tail);
+  const double slack = (bulk.upper - bulk.lower) / 2;
+  const double from = std::max(part.centres.lower()[j], bulk.lower - slack) - margin;
+  const double to = std::min(part.centres.upper()[j], bulk.upper + slack) + margin;
+  const Axis& domain = transform.domain();
+  const bool is_cut_below = from <= transform.range().lower();
+  const bool is_cut_above = to >= transform.range().upper();
+  const Range extent{is_cut_below ? domain.lower() : transform.inverse(from),
+                     is_cut_above ? domain.upper() : transform.inverse(to), true};
+  const bool wraps =
+      domain.is_periodic() && (is_cut_below || is_cut_above || extent.lower >= extent.upper);
+  return wraps ? Range{domain.lower(), domain.upper(), true} : extent;
+}
+
+/// The extent of some draws along an axis, less the extremes and with a margin. It runs on to an
+/// end that is near.
+SDKDE_ON_DEMAND Range extent_of(const Sample& draws, const Axis& domain, Index j, double tail) {
+  const Range bulk = central_range(draws, j, tail);
+  const double margin = (bulk.upper - bulk.lower) / 20;
+  return {bulk.lower - 2 * margin < domain.lower() ? domain.lower() : bulk.lower - margin,
+          bulk.upper + 2 * margin > domain.upper() ? domain.upper() : bulk.upper + margin, true};
+}
+
 SDKDE_ON_DEMAND Grid grid_over(const Model& model, Index points_per_axis) {
   const Index d = model.dimension();
   const double tail = 1e-3 / real(d);
-  const Part& part = model.heaviest();
-  const VectorXd widths = part.bandwidth.widths();
-  const double margin = model.parts.size() > 1 ? 1
-                                               : std::min(model.kernel.reach(),
-                                                          model.kernel.is_gaussian() ? 4.0 : 6.0);
-  const Sample draws = model.parts.size() > 1 ? Sample(Sampler<>(model).even(8192)) : part.centres;
+  const bool is_one_part = model.parts.size() == 1;
+  const Sample draws = is_one_part ? model.origins : Sample(Sampler<>(model).even(8192));
   VectorXd lower(d);
   VectorXd upper(d);
   for (Index j = 0; j < d; ++j) {
-    const Transform& transform = model.transforms[to_size(j)];
-    const Axis& range = transform.range();
-    const Axis& domain = transform.domain();
-    const Range bulk = central_range(part.centres, j, tail);
-    const double slack = model.parts.size() > 1 ? 0 : (bulk.upper - bulk.lower) / 2;
-    const double from = std::max(part.centres.lower()[j], bulk.lower - slack) - margin * widths[j];
-    const double to = std::min(part.centres.upper()[j], bulk.upper + slack) + margin * widths[j];
-    lower[j] = from <= range.lower() ? domain.lower() : transform.inverse(from);
-    upper[j] = to >= range.upper() ? domain.upper() : transform.inverse(to);
-    if (domain.is_periodic() &&
-        (from <= range.lower() || to >= range.upper() || lower[j] >= upper[j])) {
-      lower[j] = domain.lower();
-      upper[j] = domain.upper();
-    }
-    if (model.parts.size() == 1) continue;
-    const Range drawn = central_range(draws, j, tail / 2);
-    lower[j] = std::min(lower[j], drawn.lower);
-    upper[j] = std::max(upper[j], drawn.upper);
+    const Range extent = is_one_part
+                             ? extent_of(model.parts[0], model, j, tail)
+                             : extent_of(draws, model.transforms[to_size(j)].domain(), j, tail / 2);
+    lower[j] = extent.lower;
+    upper[j] = extent.upper;
   }
   return {lower, upper, points_per_axis};
 }
