@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "detail/core/input.hpp"
 
@@ -24,10 +25,44 @@ class Axis {
     return {lower, upper, Kind::logarithmic};
   }
 
+  /// The whole numbers from `lower` to `upper`. Along it, `pdf` is a probability.
+  static Axis integer(double lower = -detail::infinity, double upper = detail::infinity) {
+    return {std::ceil(lower), std::floor(upper), Kind::integer};
+  }
+
+  /// The codes 0, 1, ..., count − 1, in no order. Along it, `pdf` is a probability.
+  static Axis categorical(Index count) {
+    if (count < 1 || count > max_categories)
+      detail::refuse({"an axis has ", count, " categories; it must have 1 to ", max_categories});
+    return {0, detail::real(count - 1), Kind::categorical};
+  }
+
+  /// The same continuous axis, and one value that has a probability of its own. The value may lie
+  /// outside the bounds, as a code for "missing" does.
+  Axis with_point_mass(double value) const {
+    if (is_discrete() || !std::isfinite(value))
+      detail::refuse({"a point mass at ", value,
+                      " needs a finite value, and a continuous axis that has none yet"});
+    Axis mixed = *this;
+    mixed.point_mass_ = value;
+    return mixed;
+  }
+
+  static constexpr Index max_categories = 1 << 20;
+
   double lower() const { return lower_; }
   double upper() const { return upper_; }
   double length() const { return upper_ - lower_; }
-  bool is_real() const { return std::isinf(lower_) && std::isinf(upper_); }
+  bool is_real() const { return std::isinf(lower_) && std::isinf(upper_) && !is_discrete(); }
+  bool is_integer() const { return kind_ == Kind::integer; }
+  bool is_categorical() const { return kind_ == Kind::categorical; }
+  std::optional<double> point_mass() const { return point_mass_; }
+  /// Whether some of its values have a probability: it is integer, categorical, or has a point
+  /// mass.
+  bool is_discrete() const { return kind_ >= Kind::integer || point_mass_; }
+
+  Axis without_point_mass() const { return {lower_, upper_, kind_}; }
+  bool operator==(const Axis&) const = default;
   bool is_periodic() const { return kind_ == Kind::periodic; }
   /// Whether it is a log or logit axis.
   bool is_logarithmic() const { return kind_ == Kind::logarithmic; }
@@ -35,6 +70,8 @@ class Axis {
   bool is_bounded() const { return !is_periodic() && !is_real(); }
 
   bool contains(double x) const {
+    if (point_mass_ == x) return true;
+    if (kind_ >= Kind::integer && (x != std::floor(x) || std::isinf(x))) return false;
     return is_logarithmic() ? x > lower_ && x < upper_
                             : is_periodic() || (x >= lower_ && x <= upper_);
   }
@@ -46,14 +83,17 @@ class Axis {
   double fold(double x) const { return x >= lower_ && x <= upper_ ? x : fold_from_outside(x); }
 
  private:
-  enum class Kind { plain, periodic, logarithmic };
+  enum class Kind { plain, periodic, logarithmic, integer, categorical };
 
   Axis(double lower, double upper, Kind kind) : lower_(lower), upper_(upper), kind_(kind) {
     if (!(lower < upper) || kind != Kind::plain) check();
   }
 
   void check() const {
-    if (lower_ < upper_ && !(is_periodic() ? std::isinf(length()) : is_real())) return;
+    if (kind_ >= Kind::integer
+            ? length() >= 0
+            : lower_ < upper_ && !(is_periodic() ? std::isinf(length()) : is_real()))
+      return;
     detail::refuse({"an axis runs from ", lower_, " to ", upper_, "; its ends must rise",
                     is_periodic()      ? ", and a period's be finite"
                     : is_logarithmic() ? ", and one must be finite"
@@ -71,6 +111,7 @@ class Axis {
   double lower_;
   double upper_;
   Kind kind_;
+  std::optional<double> point_mass_;
 };
 
 }  // namespace sdkde

@@ -13,7 +13,9 @@
 #include <utility>
 #include <vector>
 
-#include "detail/model/estimate.hpp"
+#include "clusters.hpp"
+#include "detail/query/band.hpp"
+#include "detail/query/regions.hpp"
 #include "detail/sum/engines.hpp"
 
 namespace sdkde {
@@ -82,24 +84,26 @@ class Density {
   /// has their weighted mean, and a row with none stays where it is.
   Matrix shifted_samples() const {
     Eigen::MatrixXd centres = detail::mean_centres(model());
-    detail::leave(model().transforms, centres);
+    if (!model().strata) detail::leave(model().transforms, centres);
     return located(std::move(centres));
   }
 
   /// The density at each row of `points`.
   template <PointSet X>
   Vector pdf(const X& points) const {
-    return result(detail::exponentials(evaluator().log_pdf(detail::as_points(points))));
+    return result(detail::exponentials(detail::log_pdf_of(*estimate_, detail::as_points(points))));
   }
 
   /// Its logarithm, which is right at any distance from the data.
   template <PointSet X>
   Vector log_pdf(const X& points) const {
-    return result(evaluator().log_pdf(detail::as_points(points)));
+    return result(detail::log_pdf_of(*estimate_, detail::as_points(points)));
   }
 
   /// The density at the grid's points, to within the tolerance times the peak.
-  Vector pdf(const Grid& grid) const { return result(evaluator().pdf(grid)); }
+  Vector pdf(const Grid& grid) const {
+    return model().strata ? pdf(grid.points()) : result(evaluator().pdf(grid));
+  }
   Vector log_pdf(const Grid& grid) const { return log_pdf(grid.points()); }
 
   /// A grid over the mass. It leaves out far outliers, up to 0.2% of the weight.
@@ -120,12 +124,14 @@ class Density {
   /// The gradient of `log_pdf`, a row for each point. It is 0 where the density is.
   template <PointSet X>
   Matrix score(const X& points) const {
+    detail::require_continuous(model(), "score");
     return result(evaluator().score(detail::as_points(points)));
   }
   template <Point X>
   Vector score_at(const X& point) const {
     const detail::PointBuffer buffer(dimension());
     detail::write_point(point, buffer.values());
+    detail::require_continuous(model(), "score_at");
     return result(detail::row_of(evaluator().score(buffer.row()), 0));
   }
   Vector score_at(Numbers point) const { return score_at<Numbers>(point); }
@@ -142,7 +148,7 @@ class Density {
   /// `log_pdf` at each row of the sample, as if that row had not been in it. Under `AutoBandwidth`
   /// it comes from cross-validation. Otherwise the row's kernel is dropped, and the bandwidth and
   /// the other rows' shifts stay as they were fitted.
-  Vector leave_one_out_log_pdf() const { return result(evaluator().leave_one_out_log_pdf()); }
+  Vector leave_one_out_log_pdf() const { return result(detail::leave_one_out_of(*estimate_)); }
 
   /// Independent draws, a row each. They follow from 64 bits taken from `engine`.
   template <std::uniform_random_bit_generator Generator>
@@ -158,7 +164,7 @@ class Density {
   /// In 1-D, the mass up to each point.
   template <PointSet X>
   Vector cdf(const X& points) const {
-    return result(detail::cumulative_of(*estimate_, "cdf").cdf(detail::as_points(points)));
+    return result(detail::cdf_of(*estimate_, detail::as_points(points)));
   }
   template <detail::Number X>
   T cdf(X point) const {
@@ -169,8 +175,8 @@ class Density {
   /// The inverse of `cdf`.
   template <PointSet X>
   Vector quantile(const X& probabilities) const {
-    return located(detail::cumulative_of(*estimate_, "quantile")
-                       .quantile(detail::as_vector(probabilities, "`probabilities`")));
+    return located(
+        detail::quantiles_of(*estimate_, detail::as_vector(probabilities, "`probabilities`")));
   }
   template <detail::Number X>
   T quantile(X probability) const {
@@ -185,12 +191,57 @@ class Density {
   /// In many dimensions only the logarithm is in range.
   T log_level(double mass) const { return static_cast<T>(detail::log_level_of(*estimate_, mass)); }
 
+  /// In 1-D, the smallest region of this mass: a (from, to) in each row, in rising order.
+  Matrix intervals(double mass) const { return result(detail::intervals_of(*estimate_, mass)); }
+
+  /// In 2-D, the outlines of the smallest region of this mass. Each has a point in each row, ends
+  /// where it starts, and has the region on its left.
+  std::vector<Matrix> contours(double mass) const {
+    std::vector<Matrix> lines;
+    for (Eigen::MatrixXd& line : detail::contours_of(*estimate_, mass))
+      lines.push_back(located(std::move(line)));
+    return lines;
+  }
+
+  /// The mass in a box, ends included. They may be infinite. It is right to the tolerance if only
+  /// one axis has finite ends, and otherwise to about 0.002.
+  template <Point Lower, Point Upper>
+  T probability(const Lower& lower, const Upper& upper) const {
+    return static_cast<T>(detail::probability_of(*estimate_, detail::as_vector(lower, "`lower`"),
+                                                 detail::as_vector(upper, "`upper`")));
+  }
+  T probability(Numbers lower, Numbers upper) const {
+    return probability<Numbers, Numbers>(lower, upper);
+  }
+
+  /// −E log p, in nats.
+  T entropy() const { return static_cast<T>(detail::entropy_of(*estimate_)); }
+
+  /// The modes that matter, their masses, and a label for any point.
+  Clusters<T> clusters() const {
+    return detail::Access::make<Clusters<T>>(detail::basins_of(*estimate_), model().options);
+  }
+
+  /// At each point, a (lower, upper) that holds the true density with about this confidence. It
+  /// costs 24 fits to half the sample.
+  template <PointSet X>
+  Matrix confidence_band(const X& points, double confidence = 0.95) const {
+    return result(detail::confidence_band_of(*estimate_, detail::as_points(points), confidence));
+  }
+
+  /// An estimate from another sample, with the same selector, score and options. A sample without a
+  /// support takes this one's. `SDKDE::refit` is faster, because it starts from this fit's choices.
+  Density refit(const Sample& sample) const {
+    const detail::Recipe& recipe = detail::recipe_of(model(), "refit");
+    return Density(recipe.fit(recipe.on_same_axes(sample), model().options));
+  }
+
   /// The distribution of some of the axes, in the order given.
   Density marginal(const std::vector<Index>& axes) const {
     static_assert(
         std::same_as<K, Gaussian>,
         "only the Gaussian kernel's marginal is that kernel again: fit the columns themselves");
-    return Density(detail::marginal(model(), axes, &detail::summed_kernel<Gaussian>));
+    return Density(detail::marginal_of(model(), axes));
   }
   template <std::integral I>
   Density marginal(I axis) const {
@@ -202,8 +253,7 @@ class Density {
   Density conditional(const std::vector<Index>& axes, const X& values) const {
     static_assert(std::same_as<K, Gaussian>,
                   "only the Gaussian kernel's slices are that kernel again: use Gaussian");
-    return Density(detail::conditional(model(), axes, detail::as_vector(values, "`values`"),
-                                       &detail::summed_kernel<Gaussian>));
+    return Density(detail::conditional_of(model(), axes, detail::as_vector(values, "`values`")));
   }
   Density conditional(const std::vector<Index>& axes, Numbers values) const {
     return conditional<Numbers>(axes, values);
@@ -222,8 +272,12 @@ class Density {
   explicit Density(detail::Model model)
       : estimate_(detail::make_estimate(std::move(model), !Kernel<K>)) {}
 
- private:
   const detail::Model& model() const { return estimate_->model; }
+
+ private:
+  template <KernelTag P, std::floating_point U, KernelTag Q, std::floating_point V>
+  friend U kl_divergence(const Density<P, U>& p, const Density<Q, V>& q);
+
   const detail::Evaluator& evaluator() const { return estimate_->evaluator; }
 
   template <int Columns>
@@ -244,7 +298,8 @@ class Density {
       for (Index i = 0; i < rounded.rows(); ++i) {
         T& x = rounded(i, j);
         const T inwards = std::numeric_limits<T>::infinity() * (x <= axis.lower() ? 1 : -1);
-        if (std::isfinite(x) && (!axis.contains(x) || x < axis.lower() || x > axis.upper()))
+        if (std::isfinite(x) && !axis.is_discrete() &&
+            (!axis.contains(x) || x < axis.lower() || x > axis.upper()))
           x = std::nextafter(x, inwards);
       }
     }
@@ -255,11 +310,19 @@ class Density {
   double precise_log_pdf_at(const X& point) const {
     const detail::PointBuffer buffer(dimension());
     detail::write_point(point, buffer.values());
-    return evaluator().log_pdf_at(buffer.row());
+    return model().strata ? detail::log_pdf_of(*estimate_, buffer.row())[0]
+                          : evaluator().log_pdf_at(buffer.row());
   }
 
   std::shared_ptr<const detail::Estimate> estimate_;
 };
+
+/// The Kullback–Leibler divergence E_p[log p − log q], in nats. It is infinite if p has mass where
+/// q has none.
+template <KernelTag P, std::floating_point U, KernelTag Q, std::floating_point V>
+U kl_divergence(const Density<P, U>& p, const Density<Q, V>& q) {
+  return static_cast<U>(detail::divergence_of(*p.estimate_, *q.estimate_));
+}
 
 /// Reads what `save` wrote with the same kernel. The tolerance is the saved one unless it is set.
 template <Kernel K = Gaussian, std::floating_point T = double>

@@ -1,9 +1,14 @@
 #pragma once
 
 #include <concepts>
+#include <memory>
+#include <optional>
 #include <type_traits>
+#include <utility>
 
 #include "automatic.hpp"
+#include "detail/automatic/mixed_fit.hpp"
+#include "detail/automatic/refit.hpp"
 #include "detail/fit/setting.hpp"
 #include "score/none.hpp"
 
@@ -47,16 +52,38 @@ struct Among<First, Rest...> {
   using Score = std::conditional_t<ScoreEstimator<First>, First, typename Among<Rest...>::Score>;
 };
 
-/// The stages of a fit. The selector fits the score if it needs it, and the shift does otherwise.
+/// A selector, a score and a kernel, which can be fitted to any sample.
+template <BandwidthSelector B>
+struct Method {
+  std::shared_ptr<const B> selector;
+  std::shared_ptr<const ScoreFitter> score;
+  SummedKernel (*kernel_in)(Index);
+
+  Model operator()(const Sample& sample, const Options& options) const {
+    Diagnostics diagnostics;
+    const SummedKernel kernel = kernel_in(sample.dimension());
+    Model model = fit(sample, kernel, {kernel, options, &diagnostics});
+    model.diagnostics = std::move(diagnostics);
+    model.recipe = std::make_shared<Recipe>(Recipe{sample, *this});
+    return model;
+  }
+
+  /// The stages of a fit. The selector fits the score if it needs it, and the shift does otherwise.
+  Model fit(const Sample& sample, const SummedKernel& kernel, const FitContext& settings) const {
+    if constexpr (std::same_as<B, AutoBandwidth>) {
+      if (sample.has_discrete_axes()) return mixed_fit(sample, kernel, score, settings);
+    }
+    const SelectionContext context = selection_context(sample, kernel, score, settings, true);
+    return build(selector->select(context.sample(), context), context,
+                 {context.sample(), context.options()});
+  }
+};
+
 template <Kernel K, std::floating_point T, BandwidthSelector B, ScoreEstimator S>
-Model fit(const Sample& sample, const B& selector, S score, const Options& options) {
-  Diagnostics diagnostics;
-  const SelectionContext context =
-      selection_context<K, T>(sample, std::move(score), options, diagnostics);
-  Model model = build(selector.select(context.sample(), context), context,
-                      {context.sample(), context.options()});
-  model.diagnostics = std::move(diagnostics);
-  return model;
+Model fit(const Sample& sample, B selector, S score, const Options& options) {
+  const Method<B> method{std::make_shared<const B>(std::move(selector)),
+                         score_fitter(std::move(score)), &summed_kernel<K>};
+  return method(sample, resolve(options, std::same_as<T, float>));
 }
 
 }  // namespace detail
@@ -80,6 +107,21 @@ class SDKDE : public Density<K, T> {
                       (0 + ... + std::same_as<Args, Options>) <= 1,
                   "pass at most one bandwidth selector, one score estimator and one Options");
   }
+
+  /// An estimate from another sample, with the same selector, score and options. A sample without a
+  /// support takes this one's. Under the defaults it starts from this fit's choices, and makes them
+  /// afresh only if the data have changed too much.
+  SDKDE refit(const Sample& sample) const {
+    const detail::Model& old = this->model();
+    const Sample rows = old.recipe->on_same_axes(sample);
+    std::optional<detail::Model> warm = detail::warm_refit(old, rows);
+    return SDKDE(Fitted{}, warm ? std::move(*warm) : old.recipe->fit(rows, old.options));
+  }
+
+ private:
+  struct Fitted {};
+
+  SDKDE(Fitted /*tag*/, detail::Model model) : Density<K, T>(std::move(model)) {}
 };
 
 template <std::move_constructible... Args>

@@ -105,6 +105,11 @@ class Sample {
     return support_.empty() ? Axis::real() : support_[detail::to_size(j)];
   }
 
+  bool has_discrete_axes() const {
+    return std::any_of(support_.begin(), support_.end(),
+                       [](const Axis& axis) { return axis.is_discrete(); });
+  }
+
   Sample with_support(std::vector<Axis> support) const {
     if (!support.empty() && std::ssize(support) != dimension()) {
       detail::refuse({"`support` has ", support.size(), " axes for ", dimension(),
@@ -162,9 +167,16 @@ class Sample {
   }
 
   void require_inside(const Axis& axis, Index j) const {
-    if (axis.contains(lower()[j]) && axis.contains(upper()[j])) return;
+    if (!axis.is_discrete() && axis.contains(lower()[j]) && axis.contains(upper()[j])) return;
     Index i = 0;
-    while (axis.contains(points()(i, j))) ++i;
+    while (i < size() && axis.contains(points()(i, j))) ++i;
+    if (i == size()) return;
+    if (axis.is_integer() || axis.is_categorical()) {
+      detail::refuse({"`sample` has ", points()(i, j), " at row ", i, ", column ", j,
+                      ", which is not a whole number from ", axis.lower(), " to ", axis.upper(),
+                      "; mend that row or change the axis"},
+                     {.row = i, .column = j});
+    }
     detail::refuse({"`sample` has ", points()(i, j), " at row ", i, ", column ", j,
                     axis.is_logarithmic() ? ", not strictly inside" : ", outside", " the bounds ",
                     axis.lower(), " to ", axis.upper(), "; drop that row or widen the bounds"},

@@ -156,7 +156,7 @@ class Transform {
 
   /// The identity, or the map that a log or logit axis asks for.
   explicit Transform(const Axis& domain = Axis::real()) : domain_(domain), range_(domain) {
-    if (domain.is_logarithmic()) append(Step::Kind::logit, {});
+    if (domain.is_logarithmic() && !domain.is_discrete()) append(Step::Kind::logit, {});
   }
 
   /// The axis of x.

@@ -120,6 +120,28 @@ inline constexpr int least_components_for_neighbours = 12;
 inline constexpr double tail_rows = 0.5;
 inline constexpr std::array<double, 5> tail_scales{1e4, 600, 60, 10, 2.5};
 
+// Refits, set on drifting normals and mixtures of 100 to 2,000 rows in one to four dimensions.
+
+/// The steps of EM that carry a mixture to new rows.
+inline constexpr int warm_steps = 4;
+/// The smoothing of the mixture that stands in for a global estimate.
+inline constexpr double warm_smoothing = 0.7;
+/// Choices are made afresh if one more component would gain this many nats a row.
+inline constexpr double warm_loss = 0.02;
+
+// Discrete axes, set on simulated tables and on real ones with categories and counts.
+
+/// The most codes that an integer column has, strata that a table has, and cells that they share.
+inline constexpr int most_integer_codes = 32;
+inline constexpr int most_strata = 48;
+inline constexpr int most_cells = 4096;
+/// A stratum is split if a mean or a variance differs between the halves by a χ² of this much, with
+/// more for each comparison. Each half keeps some rows.
+inline constexpr double split_significance = 6;
+inline constexpr double least_stratum_rows = 4;
+/// The rows that the whole table's frequencies, or its values, are worth in each stratum.
+inline constexpr double borrowed_rows = 0.25;
+
 // Stacking. Likelihood alone would cost a tenth more squared error on the known densities. These
 // are the weakest preferences for the global estimate that avoid that loss.
 

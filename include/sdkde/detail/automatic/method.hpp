@@ -33,11 +33,12 @@ SDKDE_ON_DEMAND SelectionContext moved_on(const SelectionContext& context,
 
 /// A plan with its coordinates and its tail, and no estimate yet.
 SDKDE_ON_DEMAND Plan transformed_plan(const Sample& sample, const Cleaned& clean,
-                                      const SelectionContext& context) {
+                                      const SelectionContext& context,
+                                      bool chooses_transforms = true) {
   const Job job = context.options().job("transform");
   Transforms transforms;
   for (Index j = 0; j < sample.dimension(); ++j) transforms.emplace_back(sample.axis(j));
-  if (clean.is_enough())
+  if (chooses_transforms && clean.is_enough())
     transforms = TransformChoice<>(clean.sample, clean.jittered.sample, job).transforms();
   const Sample rows = transformed(transforms, clean.jittered.sample, job);
   const Sample independent = clean.rows.size() > 0
@@ -58,9 +59,10 @@ SDKDE_ON_DEMAND bool needs_global_part(const Cleaned& clean, const SelectionCont
          count_closed(nonzero_ends(sample)) > 0;
 }
 
-SDKDE_ON_DEMAND Plan choose_plan(const Sample& sample, const SelectionContext& context) {
+SDKDE_ON_DEMAND Plan choose_plan(const Sample& sample, const SelectionContext& context,
+                                 bool chooses_transforms = true) {
   const Cleaned clean = cleaned(sample, tuning::point_mass_width, context);
-  Plan plan = transformed_plan(sample, clean, context);
+  Plan plan = transformed_plan(sample, clean, context, chooses_transforms);
   if (needs_global_part(clean, plan.context))
     plan.global = {
         shifted_part(plan.context, plan.rows, global_bandwidth(plan.context), context.options())};
@@ -68,11 +70,10 @@ SDKDE_ON_DEMAND Plan choose_plan(const Sample& sample, const SelectionContext& c
       !is_beyond_validation(plan))
     Selection<>(plan, clean).complete();
 
-  double rest = 1;
-  for (const Part& part : plan.tail) rest -= part.share;
-  for (LocalEstimate& local : plan.locals) local.weight *= rest;
-  for (Part& part : plan.global) part.share *= rest;
+  plan.make_room_for_tail();
   report(plan, clean, context);
+  plan.is_plain = context.score_traits().follows_mixture && clean.is_enough() &&
+                  clean.chain_time == 1 && !clean.jittered.has_point_mass();
   return plan;
 }
 

@@ -29,6 +29,22 @@ struct Plan {
   std::vector<LocalEstimate> locals{};
   std::vector<Part> global{};  ///< one part on `rows`, or none
   VectorXd held_out{};         ///< see `Model`
+  bool is_plain =
+      false;  ///< the score follows a mixture, of enough rows with no chain or point mass
+
+  /// Scales the estimates' weights, which sum to 1, to what the tail leaves.
+  void make_room_for_tail() {
+    double rest = 1;
+    for (const Part& part : tail) rest -= part.share;
+    for (LocalEstimate& local : locals) local.weight *= rest;
+    for (Part& part : global) part.share *= rest;
+  }
+};
+
+/// What a refit starts from, besides the model's transforms.
+struct Choices {
+  std::vector<LocalEstimate> locals;
+  double size;  ///< the effective one, that they were made for
 };
 
 /// An estimate of weight w adds w² / m to the variance if it has m rows, so a light one needs few.
@@ -87,6 +103,8 @@ SDKDE_ON_DEMAND Model build(const Plan& plan, const Placement& placement) {
   }
   Model model = model_of(plan.context, {rows, options}, std::move(parts));
   if (is_input) model.held_out = plan.held_out;
+  if (plan.is_plain)
+    model.choices = std::make_shared<Choices>(Choices{plan.locals, plan.rows.effective_size()});
   return model;
 }
 

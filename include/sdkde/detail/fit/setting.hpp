@@ -29,8 +29,13 @@ SDKDE_ON_DEMAND double emptiest_place(const Sample& sample, Index j) {
 /// Log and logit axes are transformed, and a periodic one is cut where it is emptiest, so that
 /// selectors and scores see its clusters whole. Without `transforms_axes`, y is x.
 SDKDE_ON_DEMAND SelectionContext selection_context(const Sample& sample, const SummedKernel& kernel,
-                                                   ScoreFitter fitter, const FitContext& context,
+                                                   std::shared_ptr<const ScoreFitter> fitter,
+                                                   const FitContext& context,
                                                    bool transforms_axes) {
+  if (sample.has_discrete_axes())
+    refuse(
+        {"integer, categorical and point-mass axes need AutoBandwidth, in one process; leave the "
+         "selector out, or make the axes continuous"});
   Transforms transforms;
   for (Index j = 0; j < sample.dimension(); ++j) {
     const Axis axis = sample.axis(j);
@@ -42,20 +47,24 @@ SDKDE_ON_DEMAND SelectionContext selection_context(const Sample& sample, const S
   Sample rows = sample.support().empty()
                     ? sample
                     : transformed(transforms, sample, context.options().job("support"));
-  return Access::make<SelectionContext>(context,
-                                        Setting{std::move(rows), std::move(transforms), kernel,
-                                                std::make_shared<ScoreFitter>(std::move(fitter))});
+  return Access::make<SelectionContext>(
+      context, Setting{std::move(rows), std::move(transforms), kernel, std::move(fitter)});
+}
+
+template <ScoreEstimator S>
+std::shared_ptr<const ScoreFitter> score_fitter(S score) {
+  const auto estimator = std::make_shared<const S>(std::move(score));
+  const auto fit = [estimator](const Sample& rows, const FitContext& context) {
+    return FittedScore::of(estimator, rows, context);
+  };
+  return std::make_shared<ScoreFitter>(ScoreFitter{traits_of(*estimator), LearnedScore<S>, fit});
 }
 
 template <Kernel K, std::floating_point T, ScoreEstimator S>
 SelectionContext selection_context(const Sample& sample, S score, const Options& options,
                                    Diagnostics& diagnostics, bool transforms_axes = true) {
   const SummedKernel kernel = summed_kernel<K>(sample.dimension());
-  const auto estimator = std::make_shared<const S>(std::move(score));
-  const auto fit = [estimator](const Sample& rows, const FitContext& context) {
-    return FittedScore::of(estimator, rows, context);
-  };
-  return selection_context(sample, kernel, {traits_of(*estimator), LearnedScore<S>, fit},
+  return selection_context(sample, kernel, score_fitter(std::move(score)),
                            {kernel, resolve(options, std::same_as<T, float>), &diagnostics},
                            transforms_axes);
 }

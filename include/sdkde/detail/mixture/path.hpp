@@ -23,8 +23,9 @@ SDKDE_ON_DEMAND class MixturePath {
     bool is_warped;
   };
 
-  /// It stops growing once `work_limit` multiply–adds have been spent.
-  MixturePath(Cells cells, double work_limit, const Job& job)
+  /// It stops growing once `work_limit` multiply–adds have been spent, or after `most_misses`
+  /// steps in a row without a better fit; 0 stands for as many as a careful search takes.
+  MixturePath(Cells cells, double work_limit, const Job& job, int most_misses = 0)
       : cells_(std::move(cells)), d_(cells_.dimension()) {
     Growth<> growth(cells_, job.silent());
     for (int misses = 0;;) {
@@ -33,7 +34,8 @@ SDKDE_ON_DEMAND class MixturePath {
                              growth.fit().log_likelihood - component_price() * real(size), size,
                              false});
       misses = &best() == &candidates_.back() ? 0 : misses + 1;
-      if (misses == (d_ == 1 ? 3 : 2) || growth.work() > work_limit) break;
+      if (misses == (most_misses > 0 ? most_misses : d_ == 1 ? 3 : 2) || growth.work() > work_limit)
+        break;
       job.report(std::max(growth.work() / work_limit, real(size) / most_components));
       const Index count = d_ <= 2 ? 1 : (size + 2) / 3;
       if (!(d_ <= 2 ? growth.grow(count, 30, 0.02)

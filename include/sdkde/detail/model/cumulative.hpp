@@ -57,12 +57,6 @@ SDKDE_ON_DEMAND class Cumulative {
   }
 
   VectorXd quantile(VectorXd probabilities) const {
-    for (Index i = 0; i < probabilities.size(); ++i) {
-      if (probabilities[i] >= 0 && probabilities[i] <= 1) continue;
-      refuse(
-          {"`probabilities` has ", probabilities[i], " at row ", i, "; they must lie from 0 to 1"},
-          {.row = i});
-    }
     return map_each(std::move(probabilities), "quantile", [&](double p) {
       if (p > 0 && p < 1) return transform_.inverse(solve(start_ + p * total_));
       if (model_.kernel.is_compact()) return transform_.inverse(p == 0 ? lower_ : upper_);

@@ -9,9 +9,8 @@
 #include <utility>
 
 #include "cumulative.hpp"
-#include "file.hpp"
 #include "modes.hpp"
-#include "summaries.hpp"
+#include "sampler.hpp"
 
 namespace sdkde::detail {
 
@@ -25,7 +24,7 @@ class Estimate {
 
   /// The T that make() returns, built once for each slot. The slots are untyped so that a query's
   /// code is compiled only where it is used.
-  enum Slot { bandwidth, sampler, cumulative, levels, slots };
+  enum Slot { bandwidth, sampler, cumulative, log_pdf_at_draws, slots };
   template <class T, class Make>
   const T& cached(Slot slot, const Make& make) const {
     return *static_cast<const T*>(
@@ -43,46 +42,40 @@ SDKDE_ON_DEMAND std::shared_ptr<const Estimate> make_estimate(Model model, bool 
   return estimate;
 }
 
+inline void require_continuous(const Model& model, std::string_view query) {
+  if (model.strata)
+    refuse(
+        {query,
+         " needs continuous axes; take a marginal or a conditional that leaves no discrete one"});
+}
+
+inline void require_dimension(const Model& model, Index wanted, std::string_view query) {
+  if (model.dimension() != wanted)
+    refuse({query, " needs ", wanted == 1 ? "one dimension" : "two dimensions", " and this has ",
+            model.dimension(), "; take a marginal first"});
+}
+
 SDKDE_ON_DEMAND const Bandwidth& bandwidth_of(const Estimate& estimate) {
   const Model& model = estimate.model;
+  require_continuous(model, "bandwidth");
   return estimate.cached<Bandwidth>(Estimate::bandwidth, [&] {
     return in_data_units(typical_bandwidth(model.parts), model.transforms, model.origins);
   });
 }
 
-SDKDE_ON_DEMAND MatrixXd draws_from(const Estimate& estimate, Index count, std::uint64_t seed) {
-  return estimate.cached<Sampler<>>(Estimate::sampler, [&] { return Sampler<>(estimate.model); })
-      .random(count, seed);
+SDKDE_ON_DEMAND const Sampler<>& sampler_of(const Estimate& estimate) {
+  return estimate.cached<Sampler<>>(Estimate::sampler, [&] { return Sampler<>(estimate.model); });
 }
 
-SDKDE_ON_DEMAND const Cumulative<>& cumulative_of(const Estimate& estimate,
-                                                  std::string_view query) {
-  if (const Index d = estimate.model.dimension(); d != 1)
-    refuse({query, " needs one dimension and this has ", d, "; take a marginal first"});
+/// In one dimension.
+SDKDE_ON_DEMAND const Cumulative<>& cumulative_of(const Estimate& estimate) {
   return estimate.cached<Cumulative<>>(Estimate::cumulative,
                                        [&] { return Cumulative<>(estimate.model); });
 }
 
-SDKDE_ON_DEMAND double log_level_of(const Estimate& estimate, double mass) {
-  if (!(mass > 0 && mass < 1))
-    refuse({"`mass` is ", mass, "; it must lie between 0 and 1, such as 0.95"});
-  return estimate
-      .cached<Levels<>>(Estimate::levels,
-                        [&] { return Levels<>(estimate.model, estimate.evaluator); })
-      .log_level(mass);
-}
-
 SDKDE_ON_DEMAND MatrixXd modes_of(const Estimate& estimate) {
+  require_continuous(estimate.model, "modes");
   return ModeSearch<>(estimate.model, estimate.evaluator).distinct();
-}
-
-SDKDE_ON_DEMAND void save(const Model& model, std::ostream& stream) {
-  ModelWriter<>(stream).write(model);
-}
-
-SDKDE_ON_DEMAND Model load(std::istream& stream, SummedKernel (*kernel_in)(Index),
-                           const Options& options) {
-  return ModelReader<>(stream).model(kernel_in, options);
 }
 
 }  // namespace sdkde::detail

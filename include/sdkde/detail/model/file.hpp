@@ -19,6 +19,7 @@ namespace sdkde::detail {
 
 inline constexpr std::uint64_t file_magic = 0x0a0d65646b647389;  // 0x89, "sdkde", CR, LF
 inline constexpr std::uint64_t file_version = 2;
+inline constexpr Index point_mass_form = 5;  // added to the number of an axis' form
 
 /// Tells kernels apart by their values, so that a user's own needs no name.
 inline Vector3 fingerprint(const RadialKernel& kernel) {
@@ -54,11 +55,17 @@ SDKDE_ON_DEMAND class ModelWriter {
  private:
   void write(const Transform& transform) {
     const Axis& axis = transform.domain();
-    out_.count(axis.is_periodic() ? 1 : axis.is_logarithmic() ? 2 : 0);
+    const Index form = axis.is_periodic()      ? 1
+                       : axis.is_logarithmic() ? 2
+                       : axis.is_integer()     ? 3
+                       : axis.is_categorical() ? 4
+                                               : 0;
+    out_.count(form + (axis.point_mass() ? point_mass_form : 0));
     out_.number(axis.lower());
     out_.number(axis.upper());
+    if (axis.point_mass()) out_.number(*axis.point_mass());
     if (axis.is_periodic()) out_.number(transform.range().lower());
-    const Index implied = axis.is_logarithmic() ? 1 : 0;
+    const Index implied = std::ssize(Transform(axis).steps());
     out_.count(std::ssize(transform.steps()) - implied);
     for (auto step = transform.steps().begin() + implied; step != transform.steps().end(); ++step) {
       out_.count(static_cast<Index>(step->kind));
@@ -116,7 +123,7 @@ SDKDE_ON_DEMAND class ModelReader {
       WordReader::refuse("was saved with another kernel; name that one in load<Kernel>");
     options.tolerance = options.tolerance.value_or(tolerance_);
     Model model{transforms_,
-                folded(origins, ranges_of(transforms_)),
+                parts_.empty() ? origins : folded(origins, ranges_of(transforms_)),
                 {},
                 kernel,
                 resolve(options, false),
@@ -134,7 +141,11 @@ SDKDE_ON_DEMAND class ModelReader {
                                        : Bandwidth::diagonal(to_vector(part.factor)),
                 part.share, to_rows(part.rows)});
     }
-    require(std::abs(total - 1) < 1e-6, "its parts' shares do not sum to 1");
+    const bool is_discrete =
+        std::any_of(transforms_.begin(), transforms_.end(),
+                    [](const Transform& t) { return t.domain().is_discrete(); });
+    require(is_discrete ? parts_.empty() : std::abs(total - 1) < 1e-6,
+            "its parts' shares do not sum to 1");
     return model;
   }
 
@@ -147,9 +158,7 @@ SDKDE_ON_DEMAND class ModelReader {
     std::vector<int> rows{};
   };
 
-  static void require(bool holds, std::string_view fault) {
-    if (!holds) WordReader::refuse(text({"is damaged: ", fault, "; save it again"}));
-  }
+  static void require(bool holds, std::string_view fault) { WordReader::require(holds, fault); }
 
   static Sample sample_of(MatrixXd points, const MatrixXd& weights) {
     return weights.size() > 0 ? Sample(std::move(points), to_vector(weights))
@@ -202,13 +211,18 @@ SDKDE_ON_DEMAND class ModelReader {
 
   void read_transform() {
     using Kind = Transform::Step::Kind;
-    const Index form = in_.count(version_ == 1 ? 1 : 2);
+    const Index code = in_.count(version_ == 1 ? 1 : point_mass_form + 2);
+    const Index form = code % point_mass_form;
     const double lower = in_.number();
     const double upper = in_.number();
-    require(lower < upper, "an axis' ends do not rise");
-    Transform transform(form == 1   ? Axis::periodic(lower, upper)
-                        : form == 2 ? Axis::logit(lower, upper)
-                                    : Axis::bounded(lower, upper));
+    require(form < 3 ? lower < upper : lower <= upper && (form == 3 || std::abs(upper) < 1e9),
+            "an axis' ends do not rise");
+    const Axis axis = form == 0   ? Axis::bounded(lower, upper)
+                      : form == 1 ? Axis::periodic(lower, upper)
+                      : form == 2 ? Axis::logit(lower, upper)
+                      : form == 3 ? Axis::integer(lower, upper)
+                                  : Axis::categorical(static_cast<Index>(upper) + 1);
+    Transform transform(code == form ? axis : axis.with_point_mass(in_.number()));
     if (form == 1 && version_ > 1) transform.cut_at(in_.number());
     for (Index steps = in_.count(form == 1 ? 0 : 64); steps > 0; --steps) {
       const auto kind = static_cast<Kind>(

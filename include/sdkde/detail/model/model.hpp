@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -11,6 +13,23 @@
 #include "../support/transforms.hpp"
 
 namespace sdkde::detail {
+
+struct Choices;
+struct Model;
+struct Strata;
+
+/// How a model was made, so that another can be made in the same way.
+struct Recipe {
+  Sample sample;
+  std::function<Model(const Sample&, const Options&)> fit;
+
+  Sample on_same_axes(const Sample& other) const {
+    if (other.dimension() != sample.dimension())
+      refuse({"`sample` has ", other.dimension(), " columns and the estimate has ",
+              sample.dimension(), "; refit it to the same columns"});
+    return other.support().empty() ? other.with_support(sample.support()) : other;
+  }
+};
 
 /// All that a fit leaves. With y the transform of x,
 ///
@@ -26,6 +45,10 @@ struct Model {
   Diagnostics diagnostics{};
   /// For each row, log p(y) by an estimate that was fitted without it, or NaN. It may be empty.
   VectorXd held_out{};
+  /// With discrete axes it has these in place of parts, and y is x.
+  std::shared_ptr<const Strata> strata{};
+  std::shared_ptr<const Recipe> recipe{};    ///< null unless it came straight from a fit
+  std::shared_ptr<const Choices> choices{};  ///< the automatic method's, for a refit to start from
 
   Index dimension() const { return origins.dimension(); }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "../core/sort.hpp"
@@ -32,6 +33,19 @@ SDKDE_ON_DEMAND class ModeSearch {
     leave(model.transforms, points_);
     climb();
   }
+
+  /// From these points in x, in steps of this bandwidth in y.
+  ModeSearch(const Model& model, const Evaluator& evaluator, MatrixXd starts,
+             const Bandwidth& bandwidth)
+      : model_(model),
+        evaluator_(evaluator),
+        bandwidths_(to_size(starts.rows()), &bandwidth),
+        points_(std::move(starts)) {
+    climb();
+  }
+
+  /// Where each climber ended.
+  const MatrixXd& summits() const { return points_; }
 
   /// Highest first, without those that lie within a fraction of a bandwidth of a higher one.
   MatrixXd distinct() const {

@@ -31,8 +31,6 @@ SDKDE_ON_DEMAND class Sampler {
 
   /// Independent draws, whatever the number of threads.
   MatrixXd random(Index count, std::uint64_t seed) const {
-    if (count < 0 || count > max_rows / model_.dimension())
-      refuse({"`count` is ", count, "; it must lie from 0 to ", max_rows / model_.dimension()});
     return draws(count, [seed, each = uniforms_each()](Index i, Index j) {
       return hashed_uniform(static_cast<Index>(seed + static_cast<std::uint64_t>(i * each + j))) +
              0x1p-54;

@@ -41,14 +41,13 @@ SDKDE_ON_DEMAND Bandwidth take_axes(const Bandwidth& bandwidth, const Axes& axes
 }
 
 /// The model's transforms and origins on some of its axes, with no parts yet.
-SDKDE_ON_DEMAND Model without_parts(const Model& joint, const Axes& axes,
-                                    const SummedKernel& kernel) {
+SDKDE_ON_DEMAND Model without_parts(const Model& joint, const Axes& axes) {
   Transforms transforms;
   for (const Index axis : axes) transforms.push_back(joint.transforms[to_size(axis)]);
   return {std::move(transforms),
           joint.origins.moved_to(take_columns(joint.origins.points(), axes)),
           {},
-          kernel,
+          joint.kernel.in_dimension(std::ssize(axes)),
           joint.options,
           joint.diagnostics};
 }
@@ -60,10 +59,9 @@ SDKDE_ON_DEMAND void add_part(Model& model, Part part) {
   model.parts.push_back(std::move(part));
 }
 
-SDKDE_ON_DEMAND Model marginal(const Model& joint, const Axes& axes,
-                               SummedKernel (*kernel_in)(Index)) {
+SDKDE_ON_DEMAND Model marginal(const Model& joint, const Axes& axes) {
   require_axes(axes, joint.dimension());
-  Model model = without_parts(joint, axes, kernel_in(std::ssize(axes)));
+  Model model = without_parts(joint, axes);
   for (const Part& part : joint.parts)
     add_part(model, {part.centres.moved_to(take_columns(part.centres.points(), axes)),
                      take_axes(part.bandwidth, axes), part.share, part.rows});
@@ -188,27 +186,45 @@ SDKDE_ON_DEMAND void add_mirrored(Model& model, const Part& part, Index first_ax
   add_part(model, part);
 }
 
-SDKDE_ON_DEMAND Model conditional(const Model& joint, const Axes& axes, const VectorXd& values,
-                                  SummedKernel (*kernel_in)(Index)) {
+/// Checks a conditional's arguments, and returns the axes that it leaves free.
+inline Axes free_axes(const Model& joint, const Axes& axes, const VectorXd& values) {
   const Index given = std::ssize(axes);
   require_axes(axes, joint.dimension());
   if (given == joint.dimension()) refuse({"`axes` names every axis; leave at least one free"});
   if (values.size() != given)
     refuse({"`values` has ", values.size(), " for ", given, " axes; give one for each"});
   require_finite(values, "`values`", "pass finite numbers");
-  VectorXd y(given);
   for (Index k = 0; k < given; ++k) {
-    const Transform& transform = joint.transforms[to_size(axes[to_size(k)])];
-    if (!transform.domain().contains(values[k]))
+    if (!joint.transforms[to_size(axes[to_size(k)])].domain().contains(values[k]))
       refuse({"`values` has ", values[k], " at row ", k,
               ", outside that axis' support; pass a value within it"},
              {.row = k});
-    y[k] = transform(values[k]);
   }
-  Axes order = axes;
+  Axes free;
   for (Index j = 0; j < joint.dimension(); ++j) {
-    if (std::count(axes.begin(), axes.end(), j) == 0) order.push_back(j);
+    if (std::count(axes.begin(), axes.end(), j) == 0) free.push_back(j);
   }
+  return free;
+}
+
+/// A row's weight becomes that of its kernels, and its place theirs.
+SDKDE_ON_DEMAND void follow_parts(Model& model) {
+  VectorXd weights = filled(model.origins.size(), 0);
+  for (const Part& part : model.parts) {
+    for (Index i = 0; i < part.centres.size(); ++i) {
+      if (part.row_of(i) >= 0) weights[part.row_of(i)] += part.share * part.centres.weight(i);
+    }
+  }
+  if (largest(weights) > 1e-290)
+    model.origins = folded({mean_centres(model), std::move(weights)}, ranges_of(model.transforms));
+}
+
+SDKDE_ON_DEMAND Model conditional(const Model& joint, const Axes& axes, const VectorXd& values) {
+  const Axes free = free_axes(joint, axes, values);
+  VectorXd y = values;
+  for (Index k = 0; k < y.size(); ++k) y[k] = joint.transforms[to_size(axes[to_size(k)])](y[k]);
+  Axes order = axes;
+  for (const Index j : free) order.push_back(j);
 
   std::vector<Slicer<>::Slice> slices;
   for (const Part& part : joint.parts) Slicer<>(part, order, y, slices);
@@ -217,8 +233,7 @@ SDKDE_ON_DEMAND Model conditional(const Model& joint, const Axes& axes, const Ve
   if (!std::isfinite(top))
     refuse({"`values` lie too far from the sample for double precision; pass nearer ones"});
 
-  Model model = without_parts(joint, {order.begin() + given, order.end()},
-                              kernel_in(joint.dimension() - given));
+  Model model = without_parts(joint, free);
   double total = 0;
   for (auto& [part, centres, log_weights, bandwidth] : slices) {
     scale(log_weights, 1, -top);
@@ -229,16 +244,8 @@ SDKDE_ON_DEMAND Model conditional(const Model& joint, const Axes& axes, const Ve
     add_mirrored(model, {{std::move(centres), std::move(weights)}, bandwidth, share, part->rows});
   }
 
-  // A row's weight becomes that of its kernels in the slice, and its place theirs.
-  VectorXd weights = filled(model.origins.size(), 0);
-  for (Part& part : model.parts) {
-    part.share /= total;
-    for (Index i = 0; i < part.centres.size(); ++i) {
-      if (part.row_of(i) >= 0) weights[part.row_of(i)] += part.share * part.centres.weight(i);
-    }
-  }
-  if (largest(weights) > 1e-290)
-    model.origins = folded({mean_centres(model), std::move(weights)}, ranges_of(model.transforms));
+  for (Part& part : model.parts) part.share /= total;
+  follow_parts(model);
   return model;
 }
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <bit>
+#include <cstdint>
 #include <istream>
 #include <ostream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "../core/input.hpp"
@@ -68,6 +70,10 @@ class WordReader {
   explicit WordReader(std::istream& stream) : stream_(stream) {}
 
   [[noreturn]] static void refuse(std::string_view fault) { detail::refuse({"`stream` ", fault}); }
+
+  static void require(bool holds, std::string_view fault) {
+    if (!holds) refuse(text({"is damaged: ", fault, "; save it again"}));
+  }
 
   std::uint64_t word() {
     std::uint64_t value = 0;

@@ -38,9 +38,9 @@ SDKDE_ON_DEMAND Engines radial_engines(const Sources& sources) {
 template <Kernel K>
 SummedKernel summed_kernel(Index dimension) {
   if constexpr (std::same_as<K, Gaussian>) {
-    return {RadialKernel::of<K>(dimension), &gaussian_engines<>};
+    return {RadialKernel::of<K>(dimension), &gaussian_engines<>, &summed_kernel<K>};
   } else {
-    return {RadialKernel::of<K>(dimension), &radial_engines<>};
+    return {RadialKernel::of<K>(dimension), &radial_engines<>, &summed_kernel<K>};
   }
 }
 

@@ -24,6 +24,7 @@ struct Engines {
 /// A kernel, and the maker of its engines.
 struct SummedKernel : RadialKernel {
   Engines (*engines)(const Sources&);
+  SummedKernel (*in_dimension)(Index);  ///< the same kernel, for another number of axes
 };
 
 /// The kernel sum over some sources, and the one place where an engine is chosen. It is safe to use

@@ -1,12 +1,11 @@
-// Where a model's mass lies: its mean, its covariance, its levels and a grid that covers it.
+// Where a model's mass lies: its mean, its covariance and a grid that covers it.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 
 #include "../statistics/quantile.hpp"
-#include "evaluator.hpp"
-#include "sampler.hpp"
+#include "basic.hpp"
 
 namespace sdkde::detail {
 
@@ -19,6 +18,7 @@ inline Index integration_draws(const Model& model) {
 /// where y = x, and even draws otherwise.
 SDKDE_ON_DEMAND void for_each_stand_in(const Model& model,
                                        FunctionRef<void(const Sample&, double)> visit) {
+  if (model.strata) visit(mixed_draws(model, 4 * integration_draws(model), 0), 1);
   for (const Part& part : model.parts) {
     // A light part can be wide, so each has some draws whatever its share.
     const auto count = static_cast<Index>((part.share + 0.5 / real(std::ssize(model.parts))) *
@@ -123,6 +123,7 @@ SDKDE_ON_DEMAND Range extent_of(const Sample& draws, const Axis& domain, Index j
 }
 
 SDKDE_ON_DEMAND Grid grid_over(const Model& model, Index points_per_axis) {
+  require_continuous(model, "grid");
   const Index d = model.dimension();
   const double tail = 1e-3 / real(d);
   const bool is_one_part = model.parts.size() == 1;
@@ -138,21 +139,5 @@ SDKDE_ON_DEMAND Grid grid_over(const Model& model, Index points_per_axis) {
   }
   return {lower, upper, points_per_axis};
 }
-
-/// The region p ≥ level holds the mass P(p(X) ≥ level), so a level is a quantile of p at draws.
-SDKDE_ON_DEMAND class Levels {
- public:
-  Levels(const Model& model, const Evaluator& evaluator)
-      : logs_(evaluator.log_pdf(Sampler<>(model).even(integration_draws(model)))) {}
-
-  double log_level(double mass) const {
-    VectorXd logs = logs_;
-    return order_statistic(
-        logs, std::min(logs.size() - 1, static_cast<Index>((1 - mass) * real(logs.size()))));
-  }
-
- private:
-  VectorXd logs_;
-};
 
 }  // namespace sdkde::detail
