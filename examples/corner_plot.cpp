@@ -74,7 +74,7 @@ struct Chain {
 Chain sample(const Posterior& posterior, Index size, support::Random& random) {
   constexpr double temperature = 1.5;
   constexpr Index burn_in = 50;
-  constexpr int thinning = 20;  // the bandwidth is chosen as if rows were independent
+  constexpr int thinning = 20;
   const Vector3d stride(1.2, 16, 1);
 
   Vector3d theta = Posterior::truth();

@@ -30,11 +30,11 @@ struct Validated {
   Eigen::MatrixXd validation;
   sdkde::Bandwidth select(const sdkde::Sample& sample,
                           const sdkde::SelectionContext& context) const {
-    const auto merit = [&](const auto& h) {
+    const auto likelihood = [&](const auto& h) {
       return (context.estimate(h).pdf(validation).array() + 1e-3).log().mean();
     };
     sdkde::Bandwidth h = sdkde::Scott{}.select(sample, context);
-    while (merit(h.scaled(1.2)) > merit(h)) h = h.scaled(1.2);
+    while (likelihood(h.scaled(1.2)) > likelihood(h)) h = h.scaled(1.2);
     return h;
   }
 };
