@@ -147,6 +147,11 @@ TEST_CASE("what a discrete axis does not allow is refused") {
   const Sample coded = Sample(column({-999, 1, 2, 4, -999, 3}))
                            .with_support({Axis::at_least(0).with_point_mass(-999)});
   CHECK_THAT(SDKDE<>(coded).cdf(-1), near(1.0 / 3, 0.05));
+
+  const Eigen::VectorXf floats{{-0.1F, 1, 2, 4, -0.1F, 3}};
+  const SDKDE<Gaussian, AutoScore, float> rounded(
+      Sample(floats).with_support({Axis::at_least(0).with_point_mass(-0.1)}));
+  CHECK_THAT(rounded.pdf_at(-0.1F), near(1.0 / 3, 0.05));
 }
 
 }  // namespace discrete_test

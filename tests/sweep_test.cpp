@@ -145,7 +145,9 @@ void check_queries(const Density<K>& kde, const MatrixXd& draws) {
     CHECK(std::all_of(values.begin(), values.end(), [&](double v) { return axis.contains(v); }));
   }
   const auto is_wide = [](const Part& part) { return part.bandwidth.widths().minCoeff() > 1e-140; };
-  if (std::all_of(kde.parts().begin(), kde.parts().end(), is_wide)) {  // or the score may overflow
+  const bool score_is_in_range = std::all_of(kde.parts().begin(), kde.parts().end(), is_wide) &&
+                                 kde.bandwidth().widths().minCoeff() > 1e-140;
+  if (score_is_in_range) {
     CHECK(!kde.score(draws).hasNaN());
     if (kde.size() <= 100) CHECK(kde.modes().allFinite());
   }

@@ -8,6 +8,15 @@
 
 namespace sdkde {
 
+namespace detail {
+
+/// How samples with discrete axes are fitted; see mixed_fit.hpp. Such an axis carries it, so that
+/// only a program that makes one pays to compile it.
+struct MixedMethod;
+SDKDE_ON_DEMAND const MixedMethod* mixed_method();
+
+}  // namespace detail
+
 /// Where one column's values can lie. Bounds are included, except on a log or logit axis.
 class Axis {
  public:
@@ -26,24 +35,25 @@ class Axis {
   }
 
   /// The whole numbers from `lower` to `upper`. Along it, `pdf` is a probability.
-  static Axis integer(double lower = -detail::infinity, double upper = detail::infinity) {
-    return {std::ceil(lower), std::floor(upper), Kind::integer};
+  SDKDE_ON_DEMAND static Axis integer(double lower = -detail::infinity,
+                                      double upper = detail::infinity) {
+    return {std::ceil(lower), std::floor(upper), Kind::integer, detail::mixed_method()};
   }
 
   /// The codes 0, 1, ..., count − 1, in no order. Along it, `pdf` is a probability.
-  static Axis categorical(Index count) {
+  SDKDE_ON_DEMAND static Axis categorical(Index count) {
     if (count < 1 || count > max_categories)
       detail::refuse({"an axis has ", count, " categories; it must have 1 to ", max_categories});
-    return {0, detail::real(count - 1), Kind::categorical};
+    return {0, detail::real(count - 1), Kind::categorical, detail::mixed_method()};
   }
 
   /// The same continuous axis, and one value that has a probability of its own. The value may lie
   /// outside the bounds, as a code for "missing" does.
-  Axis with_point_mass(double value) const {
+  SDKDE_ON_DEMAND Axis with_point_mass(double value) const {
     if (is_discrete() || !std::isfinite(value))
       detail::refuse({"a point mass at ", value,
                       " needs a finite value, and a continuous axis that has none yet"});
-    Axis mixed = *this;
+    Axis mixed(lower_, upper_, kind_, detail::mixed_method());
     mixed.point_mass_ = value;
     return mixed;
   }
@@ -57,12 +67,20 @@ class Axis {
   bool is_integer() const { return kind_ == Kind::integer; }
   bool is_categorical() const { return kind_ == Kind::categorical; }
   std::optional<double> point_mass() const { return point_mass_; }
+  /// It is recognised after rounding to float too.
+  bool is_point_mass(double x) const {
+    return point_mass_ && (x == *point_mass_ || (std::abs(*point_mass_) < 1e38 &&
+                                                 x == static_cast<float>(*point_mass_)));
+  }
   /// Whether some of its values have a probability: it is integer, categorical, or has a point
   /// mass.
-  bool is_discrete() const { return kind_ >= Kind::integer || point_mass_; }
+  bool is_discrete() const { return method_ != nullptr; }
 
   Axis without_point_mass() const { return {lower_, upper_, kind_}; }
-  bool operator==(const Axis&) const = default;
+  bool operator==(const Axis& other) const {
+    return lower_ == other.lower_ && upper_ == other.upper_ && kind_ == other.kind_ &&
+           point_mass_ == other.point_mass_;
+  }
   bool is_periodic() const { return kind_ == Kind::periodic; }
   /// Whether it is a log or logit axis.
   bool is_logarithmic() const { return kind_ == Kind::logarithmic; }
@@ -70,7 +88,7 @@ class Axis {
   bool is_bounded() const { return !is_periodic() && !is_real(); }
 
   bool contains(double x) const {
-    if (point_mass_ == x) return true;
+    if (is_point_mass(x)) return true;
     if (kind_ >= Kind::integer && (x != std::floor(x) || std::isinf(x))) return false;
     return is_logarithmic() ? x > lower_ && x < upper_
                             : is_periodic() || (x >= lower_ && x <= upper_);
@@ -83,9 +101,12 @@ class Axis {
   double fold(double x) const { return x >= lower_ && x <= upper_ ? x : fold_from_outside(x); }
 
  private:
+  friend detail::MixedMethod;
+
   enum class Kind { plain, periodic, logarithmic, integer, categorical };
 
-  Axis(double lower, double upper, Kind kind) : lower_(lower), upper_(upper), kind_(kind) {
+  Axis(double lower, double upper, Kind kind, const detail::MixedMethod* method = nullptr)
+      : lower_(lower), upper_(upper), kind_(kind), method_(method) {
     if (!(lower < upper) || kind != Kind::plain) check();
   }
 
@@ -111,6 +132,7 @@ class Axis {
   double lower_;
   double upper_;
   Kind kind_;
+  const detail::MixedMethod* method_;  // null unless it is discrete
   std::optional<double> point_mass_;
 };
 

@@ -298,7 +298,7 @@ class Density {
       for (Index i = 0; i < rounded.rows(); ++i) {
         T& x = rounded(i, j);
         const T inwards = std::numeric_limits<T>::infinity() * (x <= axis.lower() ? 1 : -1);
-        if (std::isfinite(x) && !axis.is_discrete() &&
+        if (std::isfinite(x) && !axis.is_point_mass(x) && !axis.is_integer() &&
             (!axis.contains(x) || x < axis.lower() || x > axis.upper()))
           x = std::nextafter(x, inwards);
       }

@@ -43,7 +43,10 @@ struct Sources {
         log_mass(log_total),
         origin(dimension()) {
     using namespace detail;
-    MatrixXd few = take_rows(sample.points(), some_rows(size(), 31));
+    const bool is_dominated = sample.weighted() && sample.effective_size() < 2;
+    MatrixXd few =
+        take_rows(sample.points(), is_dominated ? all_rows(1, arg_max(sample.unequal_weights()))
+                                                : some_rows(size(), 31));
     // Whitening cancels as many digits as the kernel is thinner than its shadow on the axes.
     const VectorXd widths = bandwidth.widths();
     double thinness = 1;

@@ -71,7 +71,8 @@ struct Method {
   /// The stages of a fit. The selector fits the score if it needs it, and the shift does otherwise.
   Model fit(const Sample& sample, const SummedKernel& kernel, const FitContext& settings) const {
     if constexpr (std::same_as<B, AutoBandwidth>) {
-      if (sample.has_discrete_axes()) return mixed_fit(sample, kernel, score, settings);
+      if (const MixedMethod* mixed = MixedMethod::of(sample))
+        return mixed->fit(sample, kernel, score, settings);
     }
     const SelectionContext context = selection_context(sample, kernel, score, settings, true);
     return build(selector->select(context.sample(), context), context,

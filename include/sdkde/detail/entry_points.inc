@@ -44,7 +44,7 @@ SDKDE_INSTANCE double sheather_jones<>(const Sample&, Index, double, const FitCo
 SDKDE_INSTANCE SelectionContext selection_context<>(const Sample&, const SummedKernel&, std::shared_ptr<const ScoreFitter>,
                                                     const FitContext&, bool);
 SDKDE_INSTANCE AutoSelection select_automatically<>(const Sample&, const SelectionContext&);
-SDKDE_INSTANCE Model mixed_fit<>(const Sample&, const SummedKernel&, std::shared_ptr<const ScoreFitter>, const FitContext&);
+SDKDE_INSTANCE const MixedMethod* mixed_method<>();
 SDKDE_INSTANCE std::optional<Model> warm_refit<>(const Model&, const Sample&);
 SDKDE_INSTANCE Model build<>(const Bandwidth&, const SelectionContext&, const Placement&);
 SDKDE_INSTANCE Model build<>(const AutoSelection&, const SelectionContext&, const Placement&);

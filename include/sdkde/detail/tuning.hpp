@@ -141,6 +141,8 @@ inline constexpr double split_significance = 6;
 inline constexpr double least_stratum_rows = 4;
 /// The rows that the whole table's frequencies, or its values, are worth in each stratum.
 inline constexpr double borrowed_rows = 0.25;
+/// A stratum's tail, as a share of a whole estimate's.
+inline constexpr double stratum_tail = 0.1;
 
 // Stacking. Likelihood alone would cost a tenth more squared error on the known densities. These
 // are the weakest preferences for the global estimate that avoid that loss.

@@ -169,12 +169,12 @@ SDKDE_ON_DEMAND class AxisSearch {
   /// The scale is in interquartile ranges of the transform so far.
   void open(Transform& transform, double scale) const {
     const double range = transform(quartiles_[1]) - transform(quartiles_[0]);
-    double gap = range * nearest_;
-
+    // Kernels that spill over are spread across the gap between the end and the nearest row.
     const Axis ends = transform.range();
-    for (const double nearest :
-         {transform(extremes_.lower) - ends.lower(), ends.upper() - transform(extremes_.upper)})
-      gap = nearest > 0 ? std::min(gap, nearest / 2) : gap;
+    const double nearest =
+        std::min(opened_[0] > 0 ? transform(extremes_.lower) - ends.lower() : infinity,
+                 opened_[1] > 0 ? ends.upper() - transform(extremes_.upper) : infinity);
+    const double gap = nearest > 0 ? std::min(nearest / 2, scale * range) : range * nearest_;
     transform.append(Transform::Step::Kind::unbound, {scale * range, gap, opened_[0], opened_[1]});
   }
 

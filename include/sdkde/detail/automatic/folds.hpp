@@ -33,7 +33,10 @@ SDKDE_ON_DEMAND VectorXi fold_of_each_row(const Sample& sample, Index folds) {
     const double below = std::abs(x[i] - x[i > 0 ? i - 1 : 2]);
     const double above = std::abs(x[i] - x[i + 1 < n ? i + 1 : n - 3]);
     const double turns = 211 * std::min(below, above) / (below + above);
-    keys[rows[i]] = turns > 0 ? turns - std::floor(turns) : hashed_uniform(i);
+    // Equal ratios, as on a regular grid, must not be ordered by their rounding errors.
+    const double tie_break = hashed_uniform(i);
+    keys[rows[i]] =
+        turns > 0 ? (std::floor(997 * (turns - std::floor(turns))) + tie_break) / 997 : tie_break;
   }
   const VectorXi order = rising_order(keys);
   VectorXi fold(n);

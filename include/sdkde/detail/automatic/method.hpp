@@ -31,14 +31,17 @@ SDKDE_ON_DEMAND SelectionContext moved_on(const SelectionContext& context,
       context, Setting{std::move(rows), std::move(transforms), setting.kernel, setting.fitter});
 }
 
+/// A stratum keeps the whole sample's transforms. Its tail is light, because the other strata stand
+/// behind it.
+enum class Scope { whole, stratum };
+
 /// A plan with its coordinates and its tail, and no estimate yet.
 SDKDE_ON_DEMAND Plan transformed_plan(const Sample& sample, const Cleaned& clean,
-                                      const SelectionContext& context,
-                                      bool chooses_transforms = true) {
+                                      const SelectionContext& context, Scope scope = Scope::whole) {
   const Job job = context.options().job("transform");
   Transforms transforms;
   for (Index j = 0; j < sample.dimension(); ++j) transforms.emplace_back(sample.axis(j));
-  if (chooses_transforms && clean.is_enough())
+  if (scope == Scope::whole && clean.is_enough())
     transforms = TransformChoice<>(clean.sample, clean.jittered.sample, job).transforms();
   const Sample rows = transformed(transforms, clean.jittered.sample, job);
   const Sample independent = clean.rows.size() > 0
@@ -46,6 +49,7 @@ SDKDE_ON_DEMAND Plan transformed_plan(const Sample& sample, const Cleaned& clean
                                  : rows.with_effective_size(clean.sample.effective_size());
   Plan plan{sample, transforms, moved_on(context, transforms, independent), rows};
   plan.tail = tail_parts(independent, context);
+  for (Part& part : plan.tail) part.share *= scope == Scope::whole ? 1 : tuning::stratum_tail;
   return plan;
 }
 
@@ -60,9 +64,9 @@ SDKDE_ON_DEMAND bool needs_global_part(const Cleaned& clean, const SelectionCont
 }
 
 SDKDE_ON_DEMAND Plan choose_plan(const Sample& sample, const SelectionContext& context,
-                                 bool chooses_transforms = true) {
+                                 Scope scope = Scope::whole) {
   const Cleaned clean = cleaned(sample, tuning::point_mass_width, context);
-  Plan plan = transformed_plan(sample, clean, context, chooses_transforms);
+  Plan plan = transformed_plan(sample, clean, context, scope);
   if (needs_global_part(clean, plan.context))
     plan.global = {
         shifted_part(plan.context, plan.rows, global_bandwidth(plan.context), context.options())};

@@ -85,9 +85,9 @@ SDKDE_ON_DEMAND class MixedFit {
   }
 
   std::shared_ptr<const Estimate> estimate(const SelectionContext& context,
-                                           bool chooses_transforms) const {
-    Model model = build(choose_plan(context.sample(), context, chooses_transforms),
-                        {context.sample(), context.options()});
+                                           Scope scope = Scope::whole) const {
+    Model model =
+        build(choose_plan(context.sample(), context, scope), {context.sample(), context.options()});
     model.choices = nullptr;
     return std::make_shared<const Estimate>(std::move(model));
   }
@@ -148,8 +148,8 @@ SDKDE_ON_DEMAND class MixedFit {
       points(i, 0) = few.column(0)[i % few.size()] + hashed_uniform(i) - 0.5;
     copy(few.weights(), weights);
     const Axis axis = Axis::bounded(column.axis(0).lower() - 0.5, column.axis(0).upper() + 0.5);
-    return estimate(context_for(Sample(std::move(points), std::move(weights)).with_support({axis})),
-                    true);
+    return estimate(
+        context_for(Sample(std::move(points), std::move(weights)).with_support({axis})));
   }
 
   /// It also sets the column's transform and numbers.
@@ -157,7 +157,8 @@ SDKDE_ON_DEMAND class MixedFit {
     const double value = *column.axis(0).point_mass();
     std::vector<int> others;
     for (int i = 0; i < column.size(); ++i) {
-      if (column.column(0)[i] != value && column.weight(i) > 0) others.push_back(i);
+      if (!column.axis(0).is_point_mass(column.column(0)[i]) && column.weight(i) > 0)
+        others.push_back(i);
     }
     const VectorXd rest = take(column.column(0), others);
     if (others.empty() || smallest(rest) == largest(rest))
@@ -167,8 +168,7 @@ SDKDE_ON_DEMAND class MixedFit {
              {.column = j});
     const auto smooth =
         estimate(context_for(subsample(column.with_support({}), others)
-                                 .with_support({column.axis(0).without_point_mass()})),
-                 true);
+                                 .with_support({column.axis(0).without_point_mass()})));
     transforms_[to_size(j)] = smooth->model.transforms[0];
     VectorXd& numbers = columns_[to_size(j)].numbers =
         filled(column.size(), std::numeric_limits<double>::quiet_NaN());
@@ -248,7 +248,7 @@ SDKDE_ON_DEMAND class MixedFit {
     return estimate(
         Access::make<SelectionContext>(
             quiet(kernel), Setting{std::move(rows), std::move(transforms), kernel, fitter_}),
-        false);
+        Scope::stratum);
   }
 
   const Sample& sample_;
@@ -261,10 +261,27 @@ SDKDE_ON_DEMAND class MixedFit {
   Strata strata_;
 };
 
-SDKDE_ON_DEMAND Model mixed_fit(const Sample& sample, const SummedKernel& kernel,
-                                std::shared_ptr<const ScoreFitter> fitter,
-                                const FitContext& context) {
-  return MixedFit<>(sample, kernel, std::move(fitter), context).model();
+struct MixedMethod {
+  Model (*fit)(const Sample&, const SummedKernel&, std::shared_ptr<const ScoreFitter>,
+               const FitContext&);
+
+  /// Null if all the axes are continuous.
+  static const MixedMethod* of(const Sample& sample) {
+    for (const Axis& axis : sample.support()) {
+      if (axis.method_) return axis.method_;
+    }
+    return nullptr;
+  }
+};
+
+template <class>
+const MixedMethod* mixed_method() {
+  static constexpr MixedMethod method{[](const Sample& sample, const SummedKernel& kernel,
+                                         std::shared_ptr<const ScoreFitter> fitter,
+                                         const FitContext& context) {
+    return MixedFit<>(sample, kernel, std::move(fitter), context).model();
+  }};
+  return &method;
 }
 
 }  // namespace sdkde::detail

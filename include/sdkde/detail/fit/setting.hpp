@@ -19,7 +19,7 @@ SDKDE_ON_DEMAND double emptiest_place(const Sample& sample, Index j) {
   double gap = values[0] + axis.length() - values[values.size() - 1];
   double place = values[0] - gap / 2;
   for (Index i = 1; i < values.size(); ++i) {
-    if (values[i] - values[i - 1] <= gap) continue;
+    if (values[i] - values[i - 1] <= gap * (1 + 1e-6)) continue;  // rounding must not break ties
     gap = values[i] - values[i - 1];
     place = values[i] - gap / 2;
   }

@@ -47,7 +47,7 @@ SDKDE_ON_DEMAND class Margin {
   /// −1 for a value that the axis does not allow.
   Index code_of(double x) const {
     if (!axis.contains(x)) return -1;
-    return axis.point_mass() ? (axis.point_mass() == x ? 0 : 1) : count_up_to(cuts, x);
+    return axis.point_mass() ? (axis.is_point_mass(x) ? 0 : 1) : count_up_to(cuts, x);
   }
 
   double mass_of(Index code) const {
@@ -64,8 +64,8 @@ SDKDE_ON_DEMAND class Margin {
       const Index code = code_of(x[i]);
       const Index atom = count_up_to(values, x[i]) - 1;
       logs[i] += std::log(smooth_share_);
-      if (atom >= 0 && values[atom] == x[i])
-        logs[i] = log_add(axis.point_mass() ? -infinity : logs[i], std::log(masses[atom]));
+      if (atom >= 0 && values[atom] == x[i]) logs[i] = log_add(logs[i], std::log(masses[atom]));
+      if (axis.is_point_mass(x[i])) logs[i] = std::log(masses[0]);
       logs[i] = code < 0 ? -infinity : logs[i] - std::log(mass_of(code));
     }
     return logs;
@@ -77,7 +77,7 @@ SDKDE_ON_DEMAND class Margin {
     for (double& end : Span<double>(ends)) end = axis.is_integer() ? std::floor(end) + 0.5 : end;
     VectorXd result = smooth_cdf(ends);
     for (Index i = 0; i < x.size(); ++i) {
-      const Index atoms = count_up_to(values, x[i]);
+      const Index atoms = axis.is_point_mass(x[i]) ? 1 : count_up_to(values, x[i]);
       result[i] = sum_over(codes(), [&, smooth_below = result[i]](Index k) {
         const double below =
             running_[std::clamp<Index>(atoms, first_[k], first_[k + 1])] - running_[first_[k]] +

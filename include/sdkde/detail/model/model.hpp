@@ -89,15 +89,16 @@ SDKDE_ON_DEMAND Bandwidth typical_bandwidth(const std::vector<Part>& parts) {
   if (parts.size() == 1) return first;
   const Index d = first.dimension();
   const VectorXd unit = first.widths();  // in which no variance overflows
+  VectorXd inverse_unit = unit;
+  for (double& factor : Span<double>(inverse_unit)) factor = 1 / factor;
   MatrixXd shape = zeros(d, d);
   double log_volume = 0;
   double total = 0;
   bool is_diagonal = true;
   for (const Part& part : parts) {
-    VectorXd factors =
+    const VectorXd factors =
         filled(d, std::exp((first.log_volume() - part.bandwidth.log_volume()) / real(d)));
-    for (Index j = 0; j < d; ++j) factors[j] /= unit[j];
-    add(shape, part.bandwidth.stretched(factors).matrix(), part.share);
+    add(shape, part.bandwidth.stretched(inverse_unit).stretched(factors).matrix(), part.share);
     log_volume += part.share * part.bandwidth.log_volume();
     total += part.share;
     is_diagonal = is_diagonal && part.bandwidth.is_diagonal();

@@ -196,9 +196,9 @@ inline Axes free_axes(const Model& joint, const Axes& axes, const VectorXd& valu
   require_finite(values, "`values`", "pass finite numbers");
   for (Index k = 0; k < given; ++k) {
     if (!joint.transforms[to_size(axes[to_size(k)])].domain().contains(values[k]))
-      refuse({"`values` has ", values[k], " at row ", k,
-              ", outside that axis' support; pass a value within it"},
-             {.row = k});
+      refuse({"`values` has ", values[k], " at row ", k, ", outside the support of column ",
+              axes[to_size(k)], "; pass a value within it"},
+             {.row = k, .column = axes[to_size(k)]});
   }
   Axes free;
   for (Index j = 0; j < joint.dimension(); ++j) {

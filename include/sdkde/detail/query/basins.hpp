@@ -113,7 +113,8 @@ SDKDE_ON_DEMAND class Basins {
       leave(model.transforms, points);
       return {std::move(points), take(leave_one_out_of(estimate), rows)};
     }
-    MatrixXd points = even_draws(estimate, most_landmarks);
+    MatrixXd points =
+        even_draws(estimate, model.dimension() == 1 ? most_landmarks / 2 : most_landmarks);
     VectorXd logs = log_pdf_of(estimate, points);
     return {std::move(points), std::move(logs)};
   }

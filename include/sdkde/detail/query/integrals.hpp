@@ -65,10 +65,9 @@ SDKDE_ON_DEMAND double divergence_of(const Estimate& p, const Estimate& q) {
               "same kind of axis"},
              {.column = j});
   }
-  const MatrixXd draws =
-      even_draws(p, std::min(draws_to_evaluate(p.model), draws_to_evaluate(q.model)));
-  const VectorXd own =
-      draws.rows() == draws_to_evaluate(p.model) ? log_pdf_at_draws(p) : log_pdf_of(p, draws);
+  const MatrixXd draws = even_draws(
+      p, std::min({draws_to_evaluate(p.model), draws_to_evaluate(q.model), Index{1} << 16}));
+  const VectorXd own = log_pdf_of(p, draws);
   const VectorXd other = log_pdf_of(q, draws);
   return std::max(0.0, mean_over_draws(own, [&](Index i) { return own[i] - other[i]; }));
 }

@@ -103,6 +103,12 @@ class Moments {
     const double mean = average(0, 1);
     mean_[j] = x[heaviest_] + range * mean;
     deviation_[j] = range * std::sqrt(average(mean, 2) / divisor_);
+    if (sample_.weighted() &&
+        deviation_[j] < 4 * std::numeric_limits<double>::epsilon() * std::abs(mean_[j])) {
+      refuse({"the weights leave column ", j, " of `sample` no spread about ", mean_[j],
+              "; even out the weights or pass a FixedBandwidth"},
+             {.column = j});
+    }
     if (!std::isnormal(deviation_[j])) {
       refuse({"column ", j, " of `sample` runs from ", lower, " to ", upper,
               ", which is beyond double precision; rescale it"},
