@@ -17,7 +17,7 @@ target_link_libraries(estimate PRIVATE
 set_source_files_properties(flags.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(SDKDE_BUILD_TESTS)
-  foreach(topic IN ITEMS chains densities distribution formats refusals results)
+  foreach(topic IN ITEMS chains densities discrete distribution formats questions refusals results)
     add_test(NAME estimate.${topic} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/${topic}.sh
       $<TARGET_FILE:estimate> ${PROJECT_SOURCE_DIR}/examples/data)
   endforeach()

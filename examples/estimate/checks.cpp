@@ -1,5 +1,6 @@
 #include "checks.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <span>
@@ -58,6 +59,19 @@ void check_dimension(const Flags& flags, Eigen::Index columns) {
     throw Error(fmt::format("--draws is {}. With {} column(s) it takes from 1 to {}.", *flags.draws,
                             columns, most_drawn_values / columns));
   }
+}
+
+void check_continuity(const Flags& flags, const Table& table) {
+  const auto discrete = std::ranges::find_if(table.extents, &Extent::is_discrete);
+  if (discrete == table.extents.end()) return;
+  const auto refuse = [&](std::string_view flag, std::string_view advice) {
+    fail("{} needs continuous columns, and {} is discrete. {}", flag,
+         quote(table.names.begin()[discrete - table.extents.begin()]), advice);
+  };
+  if (flags.grid) refuse("--grid", "Evaluate at the rows of a file, or use --draws.");
+  if (flags.clusters) refuse("--clusters", "Fit the other --columns.");
+  if (flags.plot_required) refuse("--plot", "Fit the other --columns.");
+  if (!flags.fit.bandwidth.empty()) refuse("--bandwidth", "Leave the flag out.");
 }
 
 }  // namespace estimate

@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 
 #include "flags.hpp"
+#include "table.hpp"
 
 namespace estimate {
 
@@ -12,5 +13,8 @@ void check_paths(const Flags& flags);
 
 /// Throws if the flags do not suit an estimate of this many columns.
 void check_dimension(const Flags& flags, Eigen::Index columns);
+
+/// Throws if a column is discrete and a flag needs continuous ones.
+void check_continuity(const Flags& flags, const Table& table);
 
 }  // namespace estimate

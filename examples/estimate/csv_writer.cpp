@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <deque>
 #include <future>
 #include <set>
@@ -13,6 +15,8 @@
 #include <string_view>
 #include <thread>
 #include <vector>
+
+#include "cell.hpp"
 
 namespace estimate {
 namespace {
@@ -24,6 +28,12 @@ std::string text_cell(std::string text) {
   std::string cell(csv_write(nullptr, 0, text.data(), text.size()), '\0');
   csv_write(cell.data(), cell.size(), text.data(), text.size());
   return cell;
+}
+
+/// A label such as -1 is no formula, and stays as it was read.
+std::string label_cell(const std::string& label) {
+  const std::optional<double> number = to_number(label, '.');
+  return number && std::isfinite(*number) ? label : text_cell(label);
 }
 
 /// Numbers each of the user's names that an earlier column or a result has too.
@@ -43,20 +53,34 @@ constexpr std::size_t longest_cell = std::string_view("-1.2345678901234567e-308,
 
 using Flag = std::vector<bool>::const_iterator;
 
-/// A line for each flag, with the values from `row` on where the flag is set.
-std::string format_block(std::span<const double* const> columns, std::ptrdiff_t row, Flag first,
-                         Flag last) {
-  std::string text(static_cast<std::size_t>(last - first) * columns.size() * longest_cell, '\0');
-  char* end = text.data();
-  for (; first != last; ++first) {
-    for (const double* column : columns) {
-      if (*first) end = fmt::format_to(end, FMT_COMPILE("{}"), column[row]);
-      *end++ = ',';
+struct Column {
+  const double* values;
+  std::vector<std::string> labels{};  ///< the cell for each code, or none for numbers
+
+  void append(std::string& text, std::ptrdiff_t row) const {
+    if (labels.empty()) {
+      std::array<char, longest_cell> cell;
+      const char* const end = fmt::format_to(cell.data(), FMT_COMPILE("{}"), values[row]);
+      text.append(cell.data(), static_cast<std::size_t>(end - cell.data()));
+    } else {
+      text += labels[static_cast<std::size_t>(values[row])];
     }
-    end[-1] = '\n';
+  }
+};
+
+/// A line for each flag, with the values from `row` on where the flag is set.
+std::string format_block(std::span<const Column> columns, std::ptrdiff_t row, Flag first,
+                         Flag last) {
+  std::string text;
+  text.reserve(static_cast<std::size_t>(last - first) * columns.size() * longest_cell);
+  for (; first != last; ++first) {
+    for (const Column& column : columns) {
+      if (*first) column.append(text, row);
+      text += ',';
+    }
+    text.back() = '\n';
     if (*first) ++row;
   }
-  text.resize(static_cast<std::size_t>(end - text.data()));
   return text;
 }
 
@@ -65,16 +89,22 @@ std::string format_block(std::span<const double* const> columns, std::ptrdiff_t 
 void write_csv(std::ostream& out, const Table& points, const Densities& densities,
                std::optional<int> threads) {
   std::vector<std::string> names = points.names;
-  std::vector<const double*> columns;
-  for (const auto& column : points.values.colwise()) columns.push_back(column.data());
+  std::vector<Column> columns;
+  for (const Extent& extent : points.extents) {
+    columns.push_back({points.values.col(std::ssize(columns)).data()});
+    for (const auto& label : extent.labels) columns.back().labels.push_back(label_cell(label));
+  }
   const auto add = [&](std::string_view name, const Eigen::VectorXd& values) {
     if (values.size() == 0) return;
     names.emplace_back(name);
-    columns.push_back(values.data());
+    columns.push_back({values.data()});
   };
   add("pdf", densities.pdf);
   add("log_pdf", densities.log_pdf);
+  add("pdf_lower", densities.lower);
+  add("pdf_upper", densities.upper);
   add("outlier_score", densities.outlier_score);
+  add("cluster", densities.cluster);
   make_distinct(names, points.names.size());
   for (std::string& name : names) name = text_cell(name);
   out << fmt::format("{}\n", fmt::join(names, ","));

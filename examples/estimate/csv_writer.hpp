@@ -12,7 +12,10 @@ namespace estimate {
 struct Densities {
   Eigen::VectorXd pdf;
   Eigen::VectorXd log_pdf;        ///< none on a grid
-  Eigen::VectorXd outlier_score;  ///< none unless asked for
+  Eigen::VectorXd outlier_score;  ///< none unless asked for, like the rest
+  Eigen::VectorXd lower;          ///< of the confidence band
+  Eigen::VectorXd upper;
+  Eigen::VectorXd cluster;
 };
 
 /// Writes each row of `points` with its density. A row that was left out is written with empty

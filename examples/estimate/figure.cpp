@@ -143,28 +143,61 @@ std::string axis(char name, std::string_view label, const Box& box) {
       upper - inset);
 }
 
-/// Plot elements that shade SD-KDE's credible regions, the widest first.
-std::string shaded_regions(const Figure& figure) {
+/// The top of the area over the intervals, as far as they lie on the curve's grid.
+MatrixXd area_over(const MatrixXd& intervals, const Model& model, const MatrixXd& curve) {
+  const MatrixXd ends = intervals.cwiseMax(curve(0, 0)).cwiseMin(curve(curve.rows() - 1, 0));
+  std::vector<double> xy;
+  for (const auto& interval : ends.rowwise()) {
+    const VectorXd logs = model.log_pdf(interval.transpose());
+    xy.insert(xy.end(), {interval[0], 0, interval[0], std::exp(logs[0])});
+    for (const auto& point : curve.rowwise()) {
+      if (point[0] > interval[0] && point[0] < interval[1])
+        xy.insert(xy.end(), {point[0], point[1]});
+    }
+    xy.insert(xy.end(), {interval[1], std::exp(logs[1]), interval[1], 0});
+  }
+  return MatrixXd::Map(xy.data(), 2, std::ssize(xy) / 2).transpose();
+}
+
+/// Adds SD-KDE's credible regions, the widest first, and its band. Returns the elements that shade
+/// them.
+std::string add_shades(Plot& plot, const Figure& figure, const MatrixXd& curve) {
   std::string elements;
   for (std::size_t i = figure.masses.size(); i-- > 0;) {
     const double opacity = 0.4 * static_cast<double>(figure.masses.size() - i) /
                            static_cast<double>(figure.masses.size() + 1);
+    plot.data(fmt::format("region{}", i),
+              area_over(figure.debiased.intervals(figure.masses[i]), figure.debiased, curve));
     elements += fmt::format(
-        "$density using 1:($2 >= {:e} ? $2 : 0) with filledcurves y=0 linetype 1 fillstyle "
+        "$region{} with filledcurves y=0 linetype 1 fillstyle "
         "transparent solid {:f} noborder title '{:g}% region', ",
-        figure.debiased.level(figure.masses[i]), opacity, 100 * figure.masses[i]);
+        i, opacity, 100 * figure.masses[i]);
   }
-  return elements;
+  if (figure.band.rows() == 0) return elements;
+  MatrixXd band(curve.rows(), 3);
+  band << curve.col(0), figure.band;
+  plot.data("band", band);
+  return elements + fmt::format(
+                        "$band using 1:2:3 with filledcurves linetype {} fillstyle transparent "
+                        "solid 0.3 noborder "
+                        "title '{:g}% band', ",
+                        figure.masses.empty() ? 1 : 3, 100 * band_confidence);
+}
+
+Box curve_box(const Table& sample, const Model& debiased, const Model& baseline) {
+  return frame(marks_of(sample, shares(sample)), sample.extents,
+               2.5 * debiased.widths().cwiseMax(baseline.widths()), 1000);
 }
 
 Plot curves(const Figure& figure) {
-  const auto& [sample, labels, masses, debiased, baseline] = figure;
+  const auto& [sample, labels, masses, debiased, baseline, band] = figure;
   const VectorXd weights = shares(sample);
   const MatrixXd marks = marks_of(sample, weights);
-  const Box box =
-      frame(marks, sample.extents, 2.5 * debiased.widths().cwiseMax(baseline.widths()), 1000);
+  const Box box = curve_box(sample, debiased, baseline);
+  const MatrixXd density = tabulate(box, debiased, baseline);
   Plot plot(1600, 1000);
-  plot.data("density", tabulate(box, debiased, baseline))
+  const std::string shades = add_shades(plot, figure, density);
+  plot.data("density", density)
       .data("bars", histogram(sample, weights, marks, box))
       .data("marks", marks)
       .command(axis('x', labels[0], box))
@@ -179,32 +212,46 @@ plot $bars using 1:2:3 with boxes fillstyle solid border rgb 'white' fillcolor '
          linecolor '#80222222' notitle, \
      $density using 1:3 with lines linetype 2 dashtype (18, 10) title "Silverman's KDE", \
      $density using 1:2 with lines linetype 1 linewidth 2.5 title 'SD-KDE')",
-                           shaded_regions(figure)));
+                           shades));
   return plot;
 }
 
-/// Commands that trace a model's contours into `$name`, and set `name` to the elements that draw
-/// them.
-std::string trace(std::string_view name, int column, const Model& model,
-                  std::span<const double> masses) {
-  std::string commands;
-  std::string elements;
-  const auto add = [&](std::size_t i, std::string_view levels, std::string_view style) {
-    commands += fmt::format(
-        "set cntrparam levels {}\nset table ${}{}; splot $density using 1:2:{} with lines\n",
-        levels, name, i, column);
-    elements += fmt::format("${}{} with lines linestyle 1 {}, ", name, i, style);
-  };
-  if (masses.empty()) add(0, "incremental step, step, peak", "notitle");
-  for (std::size_t i = 0; i < masses.size(); ++i) {
-    add(i, fmt::format("discrete {:e}", model.level(masses[i])),
-        fmt::format("linewidth 1.4 dashtype {} title '{:g}%'", i + 1, 100 * masses[i]));
+/// One line after another, each followed by a row of NaN, at which gnuplot lifts its pen.
+MatrixXd joined(std::span<const MatrixXd> lines) {
+  Index rows = 0;
+  for (const MatrixXd& line : lines) rows += line.rows() + 1;
+  MatrixXd points = MatrixXd::Constant(rows, 2, NAN);
+  for (Index row = 0; const MatrixXd& line : lines) {
+    points.middleRows(row, line.rows()) = line;
+    row += line.rows() + 1;
   }
-  return fmt::format("{}{} = \"{}\"", commands, name, elements);
+  return points;
+}
+
+/// Sets `name` to the elements that outline a model's regions or, without masses, that draw evenly
+/// spaced levels of a column of `$density`.
+void add_lines(Plot& plot, std::string_view name, int column, const Model& model,
+               std::span<const double> masses) {
+  std::string elements;
+  if (masses.empty()) {
+    plot.command(fmt::format(R"(
+set contour; unset surface; set format '%.17g'; set cntrparam levels incremental step, step, peak
+set table ${}; splot $density using 1:2:{} with lines
+unset table; set format '%g')",
+                             name, column));
+    elements = fmt::format("${} with lines linestyle 1 notitle, ", name);
+  }
+  for (std::size_t i = 0; i < masses.size(); ++i) {
+    plot.data(fmt::format("{}{}", name, i), joined(model.contours(masses[i])));
+    elements +=
+        fmt::format("${}{} with lines linestyle 1 linewidth 1.4 dashtype {} title '{:g}%', ", name,
+                    i, i + 1, 100 * masses[i]);
+  }
+  plot.command(fmt::format("{} = \"{}\"", name, elements));
 }
 
 Plot maps(const Figure& figure) {
-  const auto& [sample, labels, masses, debiased, baseline] = figure;
+  const auto& [sample, labels, masses, debiased, baseline, band] = figure;
   const MatrixXd marks = marks_of(sample, shares(sample));
   const Box box =
       frame(marks, sample.extents, 1.5 * debiased.widths().cwiseMax(baseline.widths()), 240);
@@ -217,14 +264,10 @@ Plot maps(const Figure& figure) {
                            marks.rows() > 500 ? 0.2 : 0.3))
       .command(fmt::format("left = 0.06 + 0.0088 * {}; width = (0.85 - left - 0.03) / 2",
                            label_length(box.lower[1], box.upper[1])))
-      .command("set contour; unset surface; set format '%.17g'")
-      .command(fmt::format("keyed = {:d}", !masses.empty()))  // a key takes the colour bar's place
-      .command(trace("debiased", 3, debiased, masses))
-      .command(trace("baseline", 4, baseline, masses))
-      .command("unset table; set format '%g'")
-      .command(axis('x', labels[0], box))
-      .command(axis('y', labels[1], box))
-      .command(R"(
+      .command(fmt::format("keyed = {:d}", !masses.empty()));  // a key takes the colour bar's place
+  add_lines(plot, "debiased", 3, debiased, masses);
+  add_lines(plot, "baseline", 4, baseline, masses);
+  plot.command(axis('x', labels[0], box)).command(axis('y', labels[1], box)).command(R"(
 set palette maxcolors 100 defined (0 '#ffffff', 1 '#d6e6f4', 2 '#a5cde3', 3 '#6baed6', 4 '#3787c0')
 set cbrange [0:peak]; set cbtics 2 * step; set cblabel 'density' offset 1
 set border 15 linewidth 0.7 front; set tics front; set key at screen 0.865, 0.91 top left samplen 3
@@ -247,6 +290,10 @@ unset multiplot)");
 }
 
 }  // namespace
+
+MatrixXd curve_points(const Table& sample, const Model& debiased, const Model& baseline) {
+  return points_of(curve_box(sample, debiased, baseline));
+}
 
 bool draw_figure(const std::filesystem::path& png, const Figure& figure) {
   return (figure.sample.values.cols() == 1 ? curves : maps)(figure).save(png);

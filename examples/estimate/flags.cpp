@@ -43,7 +43,7 @@ ColumnExtent parse_extent(const std::string& flag, std::string_view text, bool p
                       end(text.substr(colon + 1), Extent{}.upper), periodic};
   if (extent.lower >= extent.upper) throw mistake("must have LOW below HIGH");
   if (periodic && std::isinf(extent.upper - extent.lower)) throw mistake("needs two finite ends");
-  return {std::string(text.substr(0, equals)), extent};
+  return {flag, std::string(text.substr(0, equals)), extent};
 }
 
 void add_extent_flag(CLI::App& app, Flags& flags, bool periodic, const std::string& help) {
@@ -54,6 +54,28 @@ void add_extent_flag(CLI::App& app, Flags& flags, bool periodic, const std::stri
   app.add_option_function<std::vector<std::string>>(flag, add, help)
       ->allow_extra_args(false)
       ->type_name("A=LOW:HIGH");
+}
+
+void add_kind_flag(CLI::App& app, Flags& flags, const std::string& flag, const Extent& kind,
+                   const std::string& help) {
+  const auto add = [&flags, flag, kind](const std::vector<std::string>& names) {
+    for (const auto& name : names) flags.extents.push_back({flag, name, kind});
+  };
+  app.add_option_function<std::vector<std::string>>(flag, add, help)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("A,B");
+}
+
+/// COLUMN=VALUE.
+ColumnExtent parse_point_mass(std::string_view text) {
+  const std::size_t equals = text.rfind('=');
+  const std::optional<double> value = to_number(text.substr(equals + 1), '.');
+  if (equals == 0 || equals == std::string_view::npos || !value || std::isinf(*value)) {
+    throw CLI::ValidationError("--point-mass",
+                               quote(text) + " is not COLUMN=NUMBER, such as rain=0");
+  }
+  return {"--point-mass", std::string(text.substr(0, equals)), {.point_mass = value}};
 }
 
 std::vector<double> checked_masses(std::vector<double> masses) {
@@ -78,6 +100,17 @@ void add_sample_flags(CLI::App& app, Flags& flags) {
   app.add_option("-w,--weights", flags.weights, "Column of importance weights")->type_name("NAME");
   add_extent_flag(app, flags, false, "A column's bounds; one may be left out, as in mass=0:");
   add_extent_flag(app, flags, true, "The ends of a column that wraps round, as in angle=0:360");
+  add_kind_flag(app, flags, "--integer", {.integer = true}, "Columns of whole numbers");
+  add_kind_flag(app, flags, "--categorical", {.categorical = true},
+                "Columns of labels, which may be text or numbers");
+  app.add_option_function<std::vector<std::string>>(
+         "--point-mass",
+         [&flags](const std::vector<std::string>& texts) {
+           for (const auto& text : texts) flags.extents.push_back(parse_point_mass(text));
+         },
+         "A value that has a probability of its own, as in rain=0")
+      ->allow_extra_args(false)
+      ->type_name("A=VALUE");
 }
 
 void add_dialect_flags(CLI::App& app, Dialect& dialect) {
@@ -151,6 +184,8 @@ void add_result_flags(CLI::App& app, Flags& flags) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("P,P");
+  app.add_flag("--clusters", flags.clusters, "Report the modes, and give each row its cluster");
+  app.add_flag("--band", flags.band, "Add a 95% confidence band, at the cost of 24 more fits");
   app.add_option("-o,--output", flags.output,
                  "CSV file, or - for standard output (default: output/NAME-density.csv)")
       ->type_name("FILE");
@@ -168,13 +203,16 @@ void add_storage_flags(CLI::App& app, Flags& flags) {
   app.add_option("--save", flags.save, "Keep the estimate in this file")->type_name("FILE");
   app.add_option("--load", flags.load, "Evaluate a saved estimate, with no fit and no plot")
       ->type_name("FILE")
-      ->excludes("--weights", "--bounds", "--period", "--bandwidth", "--at", "--outliers", "--plot",
-                 "--labels", "--save");
+      ->excludes("--weights", "--bounds", "--period", "--integer", "--categorical", "--point-mass",
+                 "--bandwidth", "--at", "--outliers", "--plot", "--labels", "--save");
 }
 
 void require_input(const Flags& flags) {
   if (flags.input == "-" && flags.at == "-") {
     throw CLI::ValidationError("--at", "standard input already holds the sample");
+  }
+  if (flags.band && !flags.load.empty()) {
+    throw CLI::ValidationError("--band", "it fits halves of the sample, and --load fits nothing");
   }
   if (!flags.input.empty()) return;
   if (flags.load.empty()) throw CLI::RequiredError("A CSV file");

@@ -38,6 +38,8 @@ struct Flags {
   std::optional<std::ptrdiff_t> draws;
   std::uint32_t seed = 0;
   bool outliers = false;
+  bool clusters = false;
+  bool band = false;
   std::vector<double> contours;  ///< the masses of credible regions, rising
 
   std::filesystem::path output;  ///< empty for standard output

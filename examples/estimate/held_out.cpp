@@ -58,7 +58,8 @@ HeldOut held_out_log_likelihood(const Table& sample, const Fitter& fit) {
   const Index fold_size = (n + folds - 1) / folds;
 
   Eigen::ArrayXd debiased(held_out);
-  Eigen::ArrayXd baseline(held_out);
+  const bool compares = !any_discrete(sample.extents);
+  Eigen::ArrayXd baseline = Eigen::ArrayXd::Zero(held_out);
   Eigen::ArrayXd weights = Eigen::ArrayXd::Ones(held_out);
   for (Index start = 0; start < held_out; start += fold_size) {
     const Index size = std::min(fold_size, held_out - start);
@@ -68,7 +69,7 @@ HeldOut held_out_log_likelihood(const Table& sample, const Fitter& fit) {
 
     fit.meter.start(fmt::format("held-out fold {} of {}", start / fold_size + 1,
                                 (held_out + fold_size - 1) / fold_size));
-    baseline.segment(start, size) = fit.baseline(train)->log_pdf(test.values);
+    if (compares) baseline.segment(start, size) = fit.baseline(train)->log_pdf(test.values);
     debiased.segment(start, size) = fit.debiased(train)->log_pdf(test.values);
     if (test.weights.size() > 0) weights.segment(start, size) = test.weights;
   }
@@ -78,7 +79,7 @@ HeldOut held_out_log_likelihood(const Table& sample, const Fitter& fit) {
   weights /= weights.sum();
   const Eigen::ArrayXd gain = debiased - baseline;
   return {.debiased = (weights * debiased).sum(),
-          .baseline = (weights * baseline).sum(),
+          .baseline = compares ? std::optional((weights * baseline).sum()) : std::nullopt,
           .standard_error = (weights * (gain - (weights * gain).sum())).matrix().norm(),
           .rows = held_out};
 }

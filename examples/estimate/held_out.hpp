@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <optional>
 
 #include "model.hpp"
 #include "table.hpp"
@@ -11,8 +12,8 @@ namespace estimate {
 /// Weighted means of log p̂ over the held-out rows, in nats.
 struct HeldOut {
   double debiased;
-  double baseline;
-  double standard_error;  ///< of their difference
+  std::optional<double> baseline;  ///< none with a discrete column
+  double standard_error;           ///< of their difference
   Eigen::Index rows;
 };
 

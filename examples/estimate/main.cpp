@@ -27,13 +27,14 @@ namespace {
 Table generate_points(const Flags& flags, const Model& model, std::vector<std::string> names) {
   Table points;
   points.names = std::move(names);
+  points.extents = model.extents();
   points.values =
       flags.grid ? points_of(model.box(*flags.grid)) : model.draw(*flags.draws, flags.seed);
   points.complete.assign(static_cast<std::size_t>(points.values.rows()), true);
   return points;
 }
 
-Densities evaluate(const Flags& flags, const Model& model, const Table& points) {
+Densities evaluate(const Flags& flags, const Model& model, const Table& points, Report& report) {
   Densities densities;
   if (flags.grid) {
     densities.pdf = model.pdf(model.box(*flags.grid));
@@ -43,7 +44,24 @@ Densities evaluate(const Flags& flags, const Model& model, const Table& points) 
     densities.pdf = densities.log_pdf.unaryExpr([](double x) { return std::exp(x); });
   }
   if (flags.outliers) densities.outlier_score = -model.leave_one_out_log_pdf();
+  if (flags.clusters) {
+    Clusters clusters = model.clusters(points.values);
+    report.clusters(clusters);
+    densities.cluster = std::move(clusters.numbers);
+  }
   return densities;
+}
+
+/// Adds the band at the points, and returns it along the plot's curve, so that both share its fits.
+Eigen::MatrixXd add_band(Densities& densities, const Model& model, const Eigen::MatrixXd& points,
+                         const Eigen::MatrixXd& curve) {
+  Eigen::MatrixXd both(points.rows() + curve.rows(), points.cols());
+  both.topRows(points.rows()) = points;
+  both.bottomRows(curve.rows()) = curve;
+  const Eigen::MatrixXd band = model.band(both);
+  densities.lower = band.col(0).head(points.rows());
+  densities.upper = band.col(1).head(points.rows());
+  return band.bottomRows(curve.rows());
 }
 
 std::optional<OutputFile> output_at(const std::filesystem::path& path) {
@@ -92,6 +110,8 @@ void fit_and_evaluate(const Flags& flags, Report& report, ProgressMeter& meter) 
       read_sample(flags.input, flags.dialect, flags.columns, flags.weights, flags.extents);
   report.table("Sample", sample);
   check_dimension(flags, sample.values.cols());
+  check_continuity(flags, sample);
+  const bool is_discrete = any_discrete(sample.extents);
   std::optional<Table> others;  // the points, unless they are the sample's
   if (!flags.at.empty()) {
     others = read_points(flags.at, flags.at_dialect, sample);
@@ -111,7 +131,7 @@ void fit_and_evaluate(const Flags& flags, Report& report, ProgressMeter& meter) 
     baseline = fit.baseline(sample);
     report.model("Silverman's KDE", *baseline);
   });
-  if (baseline && flags.held_out) {
+  if ((baseline || is_discrete) && flags.held_out) {
     attempt(report, "Held out", [&] { report.held_out(held_out_log_likelihood(sample, fit)); });
   }
 
@@ -119,15 +139,25 @@ void fit_and_evaluate(const Flags& flags, Report& report, ProgressMeter& meter) 
   report.contours(*model, flags.contours);
   if (flags.grid || flags.draws) others = generate_points(flags, *model, sample.names);
   const Table& points = others ? *others : sample;
-  const Densities densities = evaluate(flags, *model, points);
+  Densities densities = evaluate(flags, *model, points, report);
   if (flags.outliers) report.outliers(sample, densities.outlier_score);
+
+  Eigen::MatrixXd band;
+  if (flags.band) {
+    meter.start("band");
+    const bool has_curve = png && baseline && model->dimension() == 1;
+    band = add_band(densities, *model, points.values,
+                    has_curve ? curve_points(sample, *model, *baseline)
+                              : Eigen::MatrixXd(0, model->dimension()));
+  }
 
   meter.start("plot");
   const bool drawn =
       png && attempt(report, "Plot", [&] {
+        if (is_discrete) throw Error("it needs continuous columns");
         if (!baseline) throw Error("it needs Silverman's KDE");
         const auto& labels = flags.labels.empty() ? sample.names : flags.labels;
-        if (!draw_figure(png->draft(), {sample, labels, flags.contours, *model, *baseline})) {
+        if (!draw_figure(png->draft(), {sample, labels, flags.contours, *model, *baseline, band})) {
           throw Error("gnuplot is not installed");
         }
       });
@@ -141,13 +171,14 @@ void fit_and_evaluate(const Flags& flags, Report& report, ProgressMeter& meter) 
 }
 
 /// A saved estimate has no names, so the file's columns are taken in order.
-Table points_for_saved(const Flags& flags, Eigen::Index columns, Report& report) {
+Table points_for_saved(const Flags& flags, const Model& model, Report& report) {
+  const Eigen::Index columns = model.dimension();
   Table points;
   if (flags.input.empty()) {
     for (Eigen::Index j = 1; j <= columns; ++j) points.names.push_back(fmt::format("column_{}", j));
     return points;
   }
-  points = read_sample(flags.input, flags.dialect, flags.columns, std::nullopt, {});
+  points = read_points(flags.input, flags.dialect, flags.columns, model.extents());
   report.table("Points", points);
   if (points.values.cols() != columns) {
     throw Error(
@@ -163,12 +194,14 @@ void load_and_evaluate(const Flags& flags, Report& report, ProgressMeter& meter)
   const std::unique_ptr<Model> model = Fitter{flags.fit, meter}.load(flags.load);
   report.model("Loaded", *model);
   check_dimension(flags, model->dimension());
-  Table points = points_for_saved(flags, model->dimension(), report);
+  Table points = points_for_saved(flags, *model, report);
+  points.extents = model->extents();
+  check_continuity(flags, points);
   const auto csv = output_at(flags.output);
 
   report.contours(*model, flags.contours);
   if (flags.grid || flags.draws) points = generate_points(flags, *model, points.names);
-  const Densities densities = evaluate(flags, *model, points);
+  const Densities densities = evaluate(flags, *model, points, report);
   meter.clear();
   write_result(csv, points, densities, flags);
   if (csv) commit(*csv, report, "Density", flags.output);

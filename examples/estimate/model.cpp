@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstring>
 #include <fstream>
+#include <iomanip>
 #include <random>
 #include <sdkde/sdkde.hpp>
 
@@ -19,8 +20,32 @@ using Eigen::VectorXd;
 sdkde::Grid grid_of(const Box& box) { return {box.lower, box.upper, box.count}; }
 
 sdkde::Axis axis_of(const Extent& extent) {
-  return extent.periodic ? sdkde::Axis::periodic(extent.lower, extent.upper)
-                         : sdkde::Axis::bounded(extent.lower, extent.upper);
+  if (extent.categorical) return sdkde::Axis::categorical(std::ssize(extent.labels));
+  if (extent.integer) return sdkde::Axis::integer(extent.lower, extent.upper);
+  const sdkde::Axis axis = extent.periodic ? sdkde::Axis::periodic(extent.lower, extent.upper)
+                                           : sdkde::Axis::bounded(extent.lower, extent.upper);
+  return extent.point_mass ? axis.with_point_mass(*extent.point_mass) : axis;
+}
+
+/// The labels follow the estimate in its file. One that the library saved has only their codes.
+std::vector<Extent> read_extents(const sdkde::Density<>& kde, std::istream& file) {
+  const bool has_labels = file.peek() != std::istream::traits_type::eof();
+  std::vector<Extent> extents;
+  for (Eigen::Index j = 0; j < kde.dimension(); ++j) {
+    const sdkde::Axis axis = kde.support(j);
+    Extent extent{axis.lower(),      axis.upper(),          axis.is_periodic(),
+                  axis.is_integer(), axis.is_categorical(), axis.point_mass()};
+    for (int code = 0; extent.categorical && code <= axis.upper(); ++code) {
+      std::string label = std::to_string(code);
+      if (has_labels && !(file >> std::quoted(label))) throw Error("its labels end too soon");
+      extent.labels.push_back(std::move(label));
+    }
+    std::vector<std::string> sorted = extent.labels;
+    std::ranges::sort(sorted);
+    if (std::ranges::adjacent_find(sorted) != sorted.end()) throw Error("it has a label twice");
+    extents.push_back(std::move(extent));
+  }
+  return extents;
 }
 
 sdkde::Sample sample_of(const Table& table) {
@@ -41,6 +66,8 @@ std::string reword(std::string message, std::optional<Eigen::Index> column, cons
   replace("sdkde: ", "");
   replace(" of `sample`", "");
   replace("a FixedBandwidth", "--bandwidth");
+  replace("confidence_band", "it");
+  replace("make it categorical", "make it --categorical");
   replace("`tolerance`", "--tolerance");
   replace("`stream`", "the file");
   replace("what `save` wrote", "what --save wrote");
@@ -57,6 +84,8 @@ std::string reword(std::string message, std::optional<Eigen::Index> column, cons
 class Fitted final : public Model {
  public:
   Fitted(const sdkde::Density<>& kde, const Table& sample) : kde_(kde) {
+    columns_.names = sample.names;
+    columns_.extents = sample.extents;
     for (const auto& note : kde.diagnostics())
       notes_.push_back(reword(note.message, note.column, sample));
   }
@@ -65,10 +94,33 @@ class Fitted final : public Model {
   VectorXd pdf(const Box& box) const override { return kde_.pdf(grid_of(box)); }
   VectorXd leave_one_out_log_pdf() const override { return kde_.leave_one_out_log_pdf(); }
   double level(double mass) const override { return kde_.level(mass); }
-  void save(std::ostream& out) const override { kde_.save(out); }
+  MatrixXd intervals(double mass) const override { return kde_.intervals(mass); }
+  std::vector<MatrixXd> contours(double mass) const override { return kde_.contours(mass); }
+  const std::vector<Extent>& extents() const override { return columns_.extents; }
   Eigen::Index dimension() const override { return kde_.dimension(); }
   std::vector<std::string> diagnostics() const override { return notes_; }
   MatrixXd bandwidth() const override { return kde_.bandwidth().matrix(); }
+
+  Clusters clusters(const MatrixXd& points) const override {
+    const sdkde::Clusters<> found = kde_.clusters();
+    return {found.modes(), found.masses(), found.label(points).cast<double>().array() + 1};
+  }
+
+  MatrixXd band(const MatrixXd& points) const override {
+    try {
+      return kde_.confidence_band(points, band_confidence);
+    } catch (const sdkde::InvalidInput& error) {
+      fail("no --band: {}", reword(error.what(), error.column(), columns_));
+    }
+  }
+
+  void save(std::ostream& out) const override {
+    kde_.save(out);
+    for (const Extent& extent : extents()) {
+      for (const std::string& label : extent.labels) out << std::quoted(label) << '\n';
+    }
+    if (!out.flush()) throw std::ios_base::failure("cannot write the labels");
+  }
 
   Box box(Eigen::Index count) const override {
     const sdkde::Grid grid = kde_.grid(count);
@@ -82,6 +134,7 @@ class Fitted final : public Model {
 
  private:
   sdkde::Density<> kde_;
+  Table columns_;  ///< with no rows
   std::vector<std::string> notes_;
 };
 
@@ -122,6 +175,7 @@ std::unique_ptr<Model> Fitter::debiased(const Table& sample) const {
 }
 
 std::unique_ptr<Model> Fitter::baseline(const Table& sample) const {
+  if (any_discrete(sample.extents)) throw Error("it needs continuous columns");
   return fit(sample, [&](const sdkde::Sample& x) {
     return sdkde::KDE<>(x, sdkde::Silverman{}, options_of(*this));
   });
@@ -131,7 +185,12 @@ std::unique_ptr<Model> Fitter::load(const std::filesystem::path& path) const {
   std::ifstream file(path, std::ios::binary);
   if (!file) throw Error(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
   try {
-    return std::make_unique<Fitted>(sdkde::load(file, options_of(*this)), Table{});
+    const sdkde::Density<> kde = sdkde::load(file, options_of(*this));
+    Table columns;
+    columns.extents = read_extents(kde, file);
+    return std::make_unique<Fitted>(kde, columns);
+  } catch (const Error& error) {
+    fail("cannot load {}: {}", path.string(), error.what());
   } catch (const sdkde::InvalidInput& error) {
     throw Error(fmt::format("cannot load {}: {}", path.string(), reword(error.what(), {}, {})));
   }

@@ -28,6 +28,16 @@ Eigen::MatrixXd points_of(const Box& box);
 /// A value of a periodic column, wrapped into the period; or any other as it is.
 double wrap(double value, const Extent& extent);
 
+/// The modes that matter, from the one with most mass down.
+struct Clusters {
+  Eigen::MatrixXd modes;
+  Eigen::VectorXd masses;
+  Eigen::VectorXd numbers;  ///< each point's cluster from 1, or 0 outside the bounds
+};
+
+constexpr double band_confidence = 0.95;
+
+/// With a discrete column it has no grid, bandwidth, intervals, contours or clusters.
 class Model {
  public:
   virtual ~Model() = default;
@@ -37,9 +47,18 @@ class Model {
   virtual Eigen::VectorXd leave_one_out_log_pdf() const = 0;
   /// The density that bounds the smallest region of this mass.
   virtual double level(double mass) const = 0;
+  /// That region in 1-D: a (from, to) in each row.
+  virtual Eigen::MatrixXd intervals(double mass) const = 0;
+  /// Its closed outlines in 2-D.
+  virtual std::vector<Eigen::MatrixXd> contours(double mass) const = 0;
+  virtual Clusters clusters(const Eigen::MatrixXd& points) const = 0;
+  /// A (lower, upper) at each point. Each call costs 24 fits.
+  virtual Eigen::MatrixXd band(const Eigen::MatrixXd& points) const = 0;
   virtual Eigen::MatrixXd draw(Eigen::Index count, std::uint32_t seed) const = 0;
+  /// What the library saves, then the labels of the categories.
   virtual void save(std::ostream& out) const = 0;
   virtual Eigen::Index dimension() const = 0;
+  virtual const std::vector<Extent>& extents() const = 0;
   /// A grid that covers the mass.
   virtual Box box(Eigen::Index count) const = 0;
   /// The kernel's covariance H.

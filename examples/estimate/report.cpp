@@ -12,6 +12,32 @@
 #include "error.hpp"
 
 namespace estimate {
+namespace {
+
+std::string describe_bandwidth(const Model& model) {
+  const Eigen::VectorXd widths = model.widths();
+  const Eigen::MatrixXd correlation =
+      widths.cwiseInverse().asDiagonal() * model.bandwidth() * widths.cwiseInverse().asDiagonal();
+  std::string text = fmt::format("bandwidth {:.6g}", fmt::join(widths.begin(), widths.end(), ", "));
+  if (!correlation.isIdentity()) {
+    text += widths.size() == 2 ? fmt::format(" (correlation {:.3f})", correlation(1, 0))
+                               : " (correlated)";
+  }
+  return text;
+}
+
+std::string describe_row(const Table& table, Eigen::Index row) {
+  std::vector<std::string> cells;
+  cells.reserve(table.extents.size());
+  for (const Extent& extent : table.extents) {
+    const double x = table.values(row, std::ssize(cells));
+    cells.push_back(extent.categorical ? quote(extent.labels[static_cast<std::size_t>(x)])
+                                       : fmt::format("{}", x));
+  }
+  return fmt::format("{}", fmt::join(cells, ", "));
+}
+
+}  // namespace
 
 void Report::line(std::string_view label, std::string_view text) {
   meter_.clear();
@@ -26,32 +52,38 @@ void Report::table(std::string_view label, const Table& table) {
   }
   for (std::size_t j = 0; j < table.extents.size(); ++j) {
     const Extent& extent = table.extents[j];
-    if (std::isinf(extent.lower) && std::isinf(extent.upper)) continue;
-    line("", fmt::format("{} is {} from {} to {}", quote(table.names[j]),
-                         extent.periodic ? "periodic" : "bounded", extent.lower, extent.upper));
+    const auto says = [&](std::string_view text) {
+      line("", fmt::format("{} {}", quote(table.names[j]), text));
+    };
+    if (extent.has_ends()) {
+      says(fmt::format("is {} from {} to {}", extent.periodic ? "periodic" : "bounded",
+                       extent.lower, extent.upper));
+    }
+    if (extent.integer) says("holds whole numbers");
+    if (extent.point_mass) says(fmt::format("has a point mass at {}", *extent.point_mass));
+    if (extent.categorical) {
+      const std::size_t count = extent.labels.size();
+      const auto shown = std::span(extent.labels).first(std::min<std::size_t>(count, 8));
+      says(fmt::format("has {} label(s): {}{}", count, quote_list(shown),
+                       shown.size() < count ? ", ..." : ""));
+    }
   }
   for (const std::string& note : table.notes) line("", note);
 }
 
 void Report::model(std::string_view label, const Model& model) {
-  const Eigen::VectorXd widths = model.widths();
-  const Eigen::MatrixXd correlation =
-      widths.cwiseInverse().asDiagonal() * model.bandwidth() * widths.cwiseInverse().asDiagonal();
-  std::string text = fmt::format("bandwidth {:.6g}", fmt::join(widths.begin(), widths.end(), ", "));
-  if (!correlation.isIdentity()) {
-    text += widths.size() == 2 ? fmt::format(" (correlation {:.3f})", correlation(1, 0))
-                               : " (correlated)";
-  }
-  line(label, text);
+  line(label, any_discrete(model.extents()) ? "no single bandwidth, with discrete columns"
+                                            : describe_bandwidth(model));
   for (const std::string& message : model.diagnostics()) line("", "note: " + message);
 }
 
 void Report::held_out(const HeldOut& result) {
   line("Held out", fmt::format("mean log-likelihood of {} rows, higher is better", result.rows));
   line("", fmt::format("SD-KDE          {:9.4f}", result.debiased));
-  line("", fmt::format("Silverman's KDE {:9.4f}", result.baseline));
+  if (!result.baseline) return;
+  line("", fmt::format("Silverman's KDE {:9.4f}", *result.baseline));
   line("", fmt::format("difference      {:+9.4f} (standard error {:.4f})",
-                       result.debiased - result.baseline, result.standard_error));
+                       result.debiased - *result.baseline, result.standard_error));
 }
 
 void Report::contours(const Model& model, std::span<const double> masses) {
@@ -59,6 +91,20 @@ void Report::contours(const Model& model, std::span<const double> masses) {
   for (const double mass : masses) {
     line(std::exchange(label, ""),
          fmt::format("{:g}% of the mass has pdf above {:.6g}", 100 * mass, model.level(mass)));
+    if (model.dimension() > 1 || any_discrete(model.extents())) continue;
+    const Eigen::MatrixXd intervals = model.intervals(mass);
+    for (const auto& ends : intervals.rowwise()) {
+      line("", fmt::format("  from {:.6g} to {:.6g}", ends[0], ends[1]));
+    }
+  }
+}
+
+void Report::clusters(const Clusters& clusters) {
+  for (Eigen::Index k = 0; k < clusters.masses.size(); ++k) {
+    const Eigen::VectorXd mode = clusters.modes.row(k);
+    line(k == 0 ? "Clusters" : "",
+         fmt::format("{} has {:.0f}% of the mass, and its mode at {:.6g}", k + 1,
+                     100 * clusters.masses[k], fmt::join(mode.begin(), mode.end(), ", ")));
   }
 }
 
@@ -75,10 +121,8 @@ void Report::outliers(const Table& sample, const Eigen::VectorXd& scores) {
   std::ranges::partial_sort(rows, shown, higher);
   rows.erase(shown, rows.end());
   for (const Eigen::Index row : rows) {
-    const Eigen::VectorXd values = sample.values.row(row);
     line("", fmt::format("{:.2f} on line {}: {}", scores[row],
-                         sample.lines[static_cast<std::size_t>(row)],
-                         fmt::join(values.begin(), values.end(), ", ")));
+                         sample.lines[static_cast<std::size_t>(row)], describe_row(sample, row)));
   }
 }
 

@@ -21,6 +21,7 @@ class Report {
   void model(std::string_view label, const Model& model);
   void held_out(const HeldOut& result);
   void contours(const Model& model, std::span<const double> masses);
+  void clusters(const Clusters& clusters);
   /// The few rows with the highest scores.
   void outliers(const Table& sample, const Eigen::VectorXd& scores);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <map>
 
 #include "header.hpp"
 #include "notation.hpp"
@@ -13,28 +15,53 @@ constexpr std::size_t most_columns = 4096;
 
 struct Column {
   bool admits(double x) const {
-    return std::isfinite(x) && (is_weight ? x >= 0 : !extent || extent->contains(x));
+    return std::isfinite(x) && (is_weight ? x >= 0 : extent.contains(x)) &&
+           (!extent.integer || x == std::floor(x));
   }
 
   /// Why it does not admit this number.
   std::string fault(double x) const {
     if (std::isinf(x)) return "is not finite. Correct the cell or empty it.";
     if (is_weight) return "is negative, and a weight must be 0 or more.";
+    if (extent.contains(x)) return "is not a whole number. Correct the cell, or drop --integer.";
     return fmt::format("is outside the bounds {} to {}. Correct the cell, or widen --bounds.",
-                       extent->lower, extent->upper);
+                       extent.lower, extent.upper);
+  }
+
+  /// NaN for a label that is not among those of a fit.
+  double code_of(std::string_view label) {
+    if (const auto known = codes.find(label); known != codes.end()) return known->second;
+    if (!extent.labels.empty()) return NAN;
+    return codes.emplace(label, static_cast<double>(codes.size())).first->second;
+  }
+
+  /// Numbers the labels of the complete rows in sorted order, so that the rows' order has no say.
+  void sort_labels() {
+    std::vector<bool> used(codes.size());
+    for (const double code : values) used[static_cast<std::size_t>(code)] = true;
+    std::vector<double> sorted(codes.size());
+    for (const auto& [label, code] : codes) {
+      if (!used[static_cast<std::size_t>(code)]) continue;
+      sorted[static_cast<std::size_t>(code)] = static_cast<double>(extent.labels.size());
+      extent.labels.push_back(label);
+    }
+    for (double& code : values) code = sorted[static_cast<std::size_t>(code)];
   }
 
   /// Whether the latest value is the sum of those above, but for rounding.
-  bool is_at_sum() const { return std::abs(latest - sum) < 1e-3 * std::abs(sum); }
+  bool is_at_sum() const {
+    return !extent.categorical && std::abs(latest - sum) < 1e-3 * std::abs(sum);
+  }
 
   /// Whether it is so far beyond them that it is hardly their sum by chance.
   bool is_far_out() const { return std::abs(latest) >= 5 * largest; }
 
   std::size_t index;
   bool is_weight = false;
-  std::optional<Extent> extent{};
-  std::vector<double> values{};  ///< of the complete rows
-  double latest = NAN;           ///< NaN if it is missing
+  Extent extent{};
+  std::map<std::string, double, std::less<>> codes{};  ///< of a categorical column's labels
+  std::vector<double> values{};                        ///< of the complete rows
+  double latest = NAN;                                 ///< NaN if it is missing
   double sum = 0;
   double largest = 0;
 };
@@ -49,11 +76,12 @@ class TableReader {
 
   bool has_header() const { return header_.present(); }
 
+  /// Points take their labels from the `fitted` columns, and may lie outside their bounds.
   Table read(const std::vector<std::string>& names, const std::optional<std::string>& weights,
-             const std::vector<ColumnExtent>& extents) {
+             const std::vector<ColumnExtent>& extents, std::span<const Extent> fitted = {}) {
     const std::size_t weight_index = weights ? header_.find(*weights) : header_.size();
     for (const std::string& wanted : names) choose(header_.find(wanted));
-    if (names.empty()) choose_numbers(weight_index);
+    if (names.empty()) choose_by_content(weight_index, extents, fitted);
     const Eigen::Index dimension = std::ssize(columns_);
     if (columns_.size() > most_columns) {
       fail(
@@ -62,6 +90,7 @@ class TableReader {
           file_, dimension, most_columns);
     }
     for (const ColumnExtent& extent : extents) confine(extent);
+    if (fitted.size() == columns_.size()) adopt_labels(fitted);
     if (weights) choose(weight_index).is_weight = true;
     read_rows(judge_notation());
     if (dimension == 0) {
@@ -75,6 +104,7 @@ class TableReader {
     table_.has_header = header_.present();
     table_.values.resize(rows, dimension);
     for (Column& column : columns_) {
+      if (column.extent.categorical && column.extent.labels.empty()) column.sort_labels();
       const std::vector<double> values = std::move(column.values);
       const auto numbers = Eigen::VectorXd::Map(values.data(), rows);
       if (column.is_weight) {
@@ -82,7 +112,7 @@ class TableReader {
       } else {
         table_.values.col(std::ssize(table_.names)) = numbers;
         table_.names.push_back(header_.name(column.index));
-        table_.extents.push_back(column.extent.value_or(Extent{}));
+        table_.extents.push_back(std::move(column.extent));
       }
     }
     return std::move(table_);
@@ -103,14 +133,22 @@ class TableReader {
   }
 
   /// A column such as 12% is chosen too, so that it stops the run and is not quietly left out.
-  void choose_numbers(std::size_t weight_index) {
+  void choose_by_content(std::size_t weight_index, std::span<const ColumnExtent> extents,
+                         std::span<const Extent> fitted) {
+    std::vector<bool> has_labels(header_.size());
+    for (const ColumnExtent& given : extents) {
+      if (given.extent.categorical) has_labels[header_.find(given.column)] = true;
+    }
+    if (fitted.size() == header_.size()) {
+      for (std::size_t i = 0; i < fitted.size(); ++i) has_labels[i] = fitted[i].categorical;
+    }
     std::vector<std::string> unused;
     for (std::size_t i = 0; i < header_.size(); ++i) {
       const auto has_number = [i](const Row& row) {
         return looks_numeric(row.cell(i)) || is_quantity(row.cell(i));
       };
       if (i == weight_index) continue;
-      if (header_.is_named(i) && std::ranges::any_of(layout_.head, has_number)) {
+      if (has_labels[i] || (header_.is_named(i) && std::ranges::any_of(layout_.head, has_number))) {
         columns_.push_back({i});
       } else {
         unused.push_back(header_.name(i));
@@ -124,17 +162,48 @@ class TableReader {
     const std::size_t index = header_.find(given.column);
     const auto column = std::ranges::find(columns_, index, &Column::index);
     if (column == columns_.end()) {
-      fail("{} names column {}, which is not estimated: see --columns",
-           given.extent.periodic ? "--period" : "--bounds", name(index));
+      fail("{} names column {}, which is not estimated: see --columns", given.flag, name(index));
     }
-    if (column->extent) fail("column {} has more than one --bounds or --period", name(index));
-    column->extent = given.extent;
+    Extent& extent = column->extent;
+    const Extent& more = given.extent;
+    if (more.has_ends()) {
+      if (extent.has_ends()) fail("column {} has more than one --bounds or --period", name(index));
+      extent.lower = more.lower;
+      extent.upper = more.upper;
+      extent.periodic = more.periodic;
+    } else {
+      if (extent.is_discrete()) {
+        fail("column {} has more than one --integer, --categorical or --point-mass", name(index));
+      }
+      extent.integer = more.integer;
+      extent.categorical = more.categorical;
+      extent.point_mass = more.point_mass;
+    }
+    if (extent.categorical && extent.has_ends()) {
+      fail("column {} is --categorical, so it has no order and no --bounds or --period",
+           name(index));
+    }
+    if (extent.integer && extent.periodic) {
+      fail("column {} cannot have both --integer and --period. Make it --categorical.",
+           name(index));
+    }
+  }
+
+  void adopt_labels(std::span<const Extent> fitted) {
+    for (std::size_t j = 0; j < fitted.size(); ++j) {
+      Column& column = columns_[j];
+      column.extent.categorical = fitted[j].categorical;
+      for (const std::string& label : fitted[j].labels) column.code_of(label);
+      column.extent.labels = fitted[j].labels;
+    }
   }
 
   Notation judge_notation() {
     std::vector<std::string_view> cells;
     for (const Row& row : layout_.head) {
-      for (const Column& column : columns_) cells.push_back(row.cell(column.index));
+      for (const Column& column : columns_) {
+        if (!column.extent.categorical) cells.push_back(row.cell(column.index));
+      }
     }
     const bool plainly_split = header_.size() > 1 && (layout_.separator != ',' || has_header());
     const Notation notation(dialect_, cells, !dialect_.separator && !plainly_split);
@@ -204,8 +273,14 @@ class TableReader {
     note("line {} ({}) taken as data: remove it if it sums up other rows", row.line, quote(label));
   }
 
-  double read_cell(const Row& row, const Column& column, const Notation& notation) {
+  double read_cell(const Row& row, Column& column, const Notation& notation) {
     const std::string_view cell = row.cell(column.index);
+    if (column.extent.categorical) {
+      if (is_missing(cell)) return NAN;
+      if (const double code = column.code_of(trim(cell)); !std::isnan(code)) return code;
+      reject(row, column.index,
+             "is not a label of the fit. Correct the cell, empty it, or check the --columns.");
+    }
     const double x = notation.read(cell);
     if (std::isnan(x) ? is_missing(cell) : column.admits(x)) return x;
     reject(row, column.index, std::isnan(x) ? text_fault(row, cell, notation) : column.fault(x));
@@ -270,7 +345,8 @@ Table read_sample(const std::filesystem::path& path, const Dialect& dialect,
 Table read_points(const std::filesystem::path& path, const Dialect& dialect, const Table& sample) {
   TableReader reader(path, dialect);
   const bool by_name = reader.has_header() && sample.has_header;
-  Table points = reader.read(by_name ? sample.names : std::vector<std::string>(), std::nullopt, {});
+  Table points = reader.read(by_name ? sample.names : std::vector<std::string>(), std::nullopt, {},
+                             sample.extents);
   if (points.values.cols() != sample.values.cols()) {
     fail(
         "{} has {} column(s) of numbers, but the estimate has {}. Give both files a "
@@ -279,6 +355,11 @@ Table read_points(const std::filesystem::path& path, const Dialect& dialect, con
   }
   points.names = sample.names;
   return points;
+}
+
+Table read_points(const std::filesystem::path& path, const Dialect& dialect,
+                  const std::vector<std::string>& columns, std::span<const Extent> fitted) {
+  return TableReader(path, dialect).read(columns, std::nullopt, {}, fitted);
 }
 
 }  // namespace estimate

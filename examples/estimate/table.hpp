@@ -1,10 +1,11 @@
-// Columns of numbers from a CSV file.
+// Columns of numbers and labels from a CSV file.
 #pragma once
 
 #include <Eigen/Core>
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,7 +26,8 @@ struct Table {
   bool has_header = true;
 };
 
-/// The given columns or, if there are none, each named column that has a number in it.
+/// The given columns or, if there are none, each named column that has a number in it or is
+/// categorical.
 Table read_sample(const std::filesystem::path& path, const Dialect& dialect,
                   const std::vector<std::string>& columns,
                   const std::optional<std::string>& weights,
@@ -33,5 +35,9 @@ Table read_sample(const std::filesystem::path& path, const Dialect& dialect,
 
 /// The sample's columns from another file: by name if both have a header, and otherwise in order.
 Table read_points(const std::filesystem::path& path, const Dialect& dialect, const Table& sample);
+
+/// Points for a saved estimate with these extents: the given columns, or else the file's, in order.
+Table read_points(const std::filesystem::path& path, const Dialect& dialect,
+                  const std::vector<std::string>& columns, std::span<const Extent> fitted);
 
 }  // namespace estimate
