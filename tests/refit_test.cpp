@@ -25,6 +25,8 @@ TEST_CASE("a refit follows a drift, and chooses afresh after a change of shape")
                           static_cast<double>(d) * std::log(scale);
       CHECK_THAT(loss, near(0, 0.03));
     }
+    if (d > 1)
+      CHECK(refuses([&] { kde.refit(random.normals(800, 1).replicate(1, d)); }, "combination"));
     MatrixXd split = random.normals(800, d);
     split.col(0).head(400).array() += 6;
     const SDKDE<> changed = kde.refit(split);

@@ -29,7 +29,7 @@ class Clusters {
   template <PointSet X>
   Eigen::VectorXi label(const X& points) const {
     const auto& values = detail::as_points(points);
-    detail::require_queries(values, basins_->modes.cols());
+    detail::require_queries(values, basins_->modes.cols(), true);
     return Points(values).rows() == 0 ? Eigen::VectorXi()
                                       : basins_->label(values, options_.job("clusters"));
   }

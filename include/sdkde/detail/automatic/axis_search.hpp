@@ -190,8 +190,8 @@ SDKDE_ON_DEMAND class AxisSearch {
       mirrors[upper] =
           may_mirror_ && std::isfinite(upper ? ends[0].upper() : ends[0].lower()) &&
           boundary.distance_of(0.9) < tuning::widest_mirrored * boundary.distance_of(0.1);
-      opened_[upper] = !mirrors[upper] && (!may_mirror_ || boundary.distance_of(0) <
-                                                               2 * (quartiles_[1] - quartiles_[0]))
+      opened_[upper] = !mirrors[upper] && (!may_mirror_ ||
+                                           boundary.distance_of(0) < boundary.distance_of(0.1) / 2)
                            ? 1
                            : 0;
     }

@@ -31,10 +31,6 @@ SDKDE_ON_DEMAND SelectionContext moved_on(const SelectionContext& context,
       context, Setting{std::move(rows), std::move(transforms), setting.kernel, setting.fitter});
 }
 
-/// A stratum keeps the whole sample's transforms. Its tail is light, because the other strata stand
-/// behind it.
-enum class Scope { whole, stratum };
-
 /// A plan with its coordinates and its tail, and no estimate yet.
 SDKDE_ON_DEMAND Plan transformed_plan(const Sample& sample, const Cleaned& clean,
                                       const SelectionContext& context, Scope scope = Scope::whole) {
@@ -72,7 +68,7 @@ SDKDE_ON_DEMAND Plan choose_plan(const Sample& sample, const SelectionContext& c
         shifted_part(plan.context, plan.rows, global_bandwidth(plan.context), context.options())};
   if (clean.is_enough() && sample.dimension() <= most_mixture_dimensions &&
       !is_beyond_validation(plan))
-    Selection<>(plan, clean).complete();
+    Selection<>(plan, clean, scope).complete();
 
   plan.make_room_for_tail();
   report(plan, clean, context);

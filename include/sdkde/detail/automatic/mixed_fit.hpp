@@ -45,9 +45,10 @@ SDKDE_ON_DEMAND class MixedFit {
         Stratification<>(columns_, counts_).leaves(thinned(sample_, sample_.size()).rows);
     const Index count = std::ssize(leaves);
     context_.note(Diagnostic::Kind::chosen_parts,
-                  count == 1 ? "the other columns do not depend on the discrete ones"
-                             : text({"the discrete columns divide the rows into ", count,
-                                     " groups, each with an estimate of its own"}));
+                  count == 1
+                      ? "no discrete column divides the rows, so one estimate serves them all"
+                      : text({"the discrete columns divide the rows into ", count,
+                              " groups, each with an estimate of its own"}));
     // A stratum without rows gives every combination of values some probability.
     leaves.push_back({{}, {}});
     for (const Column& column : columns_)

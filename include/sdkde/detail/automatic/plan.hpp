@@ -20,6 +20,10 @@ struct LocalEstimate {
   Index most_rows = max_rows;
 };
 
+/// A stratum keeps the whole sample's transforms. It has next to no tails of its own, because the
+/// other strata stand behind it, and many small ones would inflate the moments.
+enum class Scope { whole, stratum };
+
 struct Plan {
   Sample input;              ///< that the choices were made for
   Transforms transforms;     ///< from the input's coordinates to y

@@ -48,7 +48,7 @@ SDKDE_ON_DEMAND class Refit {
       locals[k].model = std::make_shared<MixtureModel<>>(fit.mixture, after_, rows_.support());
       if (fit.log_likelihood > best.log_likelihood) best = std::move(fit);
     }
-    if (wants_another_component(best)) return std::nullopt;
+    if (is_outgrown(best)) return std::nullopt;
     return locals;
   }
 
@@ -86,9 +86,14 @@ SDKDE_ON_DEMAND class Refit {
     return {{model, {tuning::warm_smoothing, true}, 1, real(rows_.size())}};
   }
 
-  bool wants_another_component(const FittedMixture& fit) {
+  /// Whether another component would do much better.
+  bool is_outgrown(const FittedMixture& fit) {
     FactoredMixture components;
     if (!factor_all(fit.mixture, components)) return true;
+    for (const Factored& component : components) {
+      if (smallest(diagonal_of(component.factor)) < 1e-5)
+        return true;  // columns may have become dependent
+    }
     FittedMixture larger{with_splits(em_, fit.mixture, components, 1)};
     em_.improve(larger, tuning::warm_steps, 0.5);
     const double allowed =

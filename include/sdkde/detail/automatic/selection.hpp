@@ -42,13 +42,13 @@ inline bool is_beyond_validation(const Plan& plan) {
 /// nearest-neighbour ones. The plan must have its tail, and its global part if it is to have one.
 SDKDE_ON_DEMAND class Selection {
  public:
-  Selection(Plan& plan, const Cleaned& clean)
+  Selection(Plan& plan, const Cleaned& clean, Scope scope)
       : plan_(plan),
         clean_(clean),
         context_(plan.context),
         validation_(validation_rows(context_.sample(), clean.chain_time)),
         whitening_(standardisation(context_.sample())),
-        smoothings_(smoothings_for(context_.score_traits())),
+        smoothings_(smoothings_for(context_.score_traits(), scope)),
         tail_(tail_logs()),
         counts_(rows().weights()) {
     scale(counts_, rows().effective_size());
@@ -86,10 +86,11 @@ SDKDE_ON_DEMAND class Selection {
  private:
   const Sample& rows() const { return validation_.sample; }
 
-  static std::vector<Smoothing> smoothings_for(const ScoreTraits& score) {
+  static std::vector<Smoothing> smoothings_for(const ScoreTraits& score, Scope scope) {
     std::vector<Smoothing> smoothings;
     for (const double alpha : tuning::smoothings) {
-      if (score.follows_mixture || alpha <= 1) smoothings.push_back({alpha, score.follows_mixture});
+      if (alpha <= 1 || (score.follows_mixture && scope == Scope::whole))
+        smoothings.push_back({alpha, score.follows_mixture});
     }
     return smoothings;
   }

@@ -144,7 +144,7 @@ SDKDE_ON_DEMAND class Stratification {
     const Index count = sums.rows() - 1;
     if (count == 0 || columns_[j].has_point_mass) return {};
     VectorXi order = all_rows(sums.cols());
-    double price = tuning::split_significance + 2 * std::log(real(count));
+    double price = tuning::split_significance + std::log(real(count));
     if (!columns_[j].is_ordered) {
       VectorXd between = filled(count, 0);
       for (Index code = 0; code < sums.cols(); ++code) {

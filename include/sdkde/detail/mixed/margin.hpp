@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -103,10 +105,12 @@ SDKDE_ON_DEMAND class Margin {
       }
     }
     if (smooth_rows.empty()) return result;
-    VectorXd drawn = cumulative_of(*smooth).quantile(take(result, smooth_rows));
-    for (double& x : Span<double>(drawn))
-      x = axis.is_integer() ? std::clamp(std::round(x), axis.lower(), axis.upper()) + 0.0 : x;
-    put_rows(drawn, smooth_rows, result);
+    const VectorXd places = take(result, smooth_rows);
+    put_rows(axis.is_integer() ? whole_quantiles(places)
+                               : to_vector(sampler_of(*smooth).random(
+                                     places.size(),
+                                     std::bit_cast<std::uint64_t>(places[0]) * 0x9e3779b97f4a7c15)),
+             smooth_rows, result);
     return result;
   }
 
@@ -117,6 +121,24 @@ SDKDE_ON_DEMAND class Margin {
 
   VectorXd smooth_cdf(Values x) const {
     return smooth && !x.empty() ? cumulative_of(*smooth).cdf(as_column(x)) : filled(x.size(), 0);
+  }
+
+  /// The smooth density's quantiles, rounded. In rising order, each whole number is sought once.
+  VectorXd whole_quantiles(const VectorXd& probabilities) const {
+    const VectorXi order = rising_order(probabilities);
+    VectorXd result(probabilities.size());
+    double value = 0;
+    double covered = -1;
+    for (const int i : RowList(order)) {
+      if (probabilities[i] > covered) {
+        value =
+            std::clamp(std::round(cumulative_of(*smooth).quantile(filled(1, probabilities[i]))[0]),
+                       axis.lower(), axis.upper());
+        covered = smooth_cdf(filled(1, value + 0.5))[0];
+      }
+      result[i] = value + 0.0;  // which turns −0 into 0
+    }
+    return result;
   }
 
   /// The smooth mass within ½ of each value. Where that would cancel, it is the density there.

@@ -57,21 +57,30 @@ SDKDE_ON_DEMAND MatrixXd confidence_band_of(const Estimate& estimate, Points poi
       model.diagnostics.begin(), model.diagnostics.end(),
       [](const Diagnostic& note) { return note.kind == Diagnostic::Kind::autocorrelated; });
   const Index run = is_chain ? divide_up(recipe.sample.size(), 24) : 1;
-  MatrixXd gaps(whole.size(), 2 * splits);
   const Job job = model.options.job("confidence band");
-  for (Index k = 0; k < gaps.cols(); ++k) {
-    job.report(real(k) / real(gaps.cols()));
-    copy(roots(Estimate(recipe.fit(half_of(recipe.sample, run, k / 2, k % 2 == 1), quiet))),
-         Rows(gaps).middle_cols(k, 1));
-    add(column(gaps, k), whole, -1);
+  VectorXd gaps = filled(whole.size(), 0);
+  const auto half_fit = [&](Index k) {
+    try {
+      return recipe.fit(half_of(recipe.sample, run, k / 2, k % 2 == 1), quiet);
+    } catch (const InvalidInput& error) {
+      refuse({"confidence_band fits halves of the sample, and one has too few distinct rows (",
+              error.what(), ")"},
+             {.column = error.column()});
+    }
+  };
+  for (Index k = 0; k < 2 * splits; ++k) {
+    job.report(real(k) / real(2 * splits));
+    const VectorXd half = roots(Estimate(half_fit(k)));
+    for (Index i = 0; i < gaps.size(); ++i)
+      gaps[i] += std::abs(half[i] - whole[i]) / real(2 * splits);
   }
 
-  const VectorXd squares = squared_norms(gaps);
   const double z = normal_width(confidence);
   const double student = z * (1 + (z * z + 1) / (4 * real(splits)));  // Fisher's expansion of t
   MatrixXd band(whole.size(), 2);
   for (Index i = 0; i < whole.size(); ++i) {
-    const double width = student * std::sqrt(squares[i] / real(gaps.cols()));
+    const double width =
+        student * std::sqrt(pi / 2) * gaps[i];  // a normal's deviation, from its mean gap
     band(i, 0) = square(std::max(0.0, whole[i] - width));
     band(i, 1) = square(whole[i] + width);
   }

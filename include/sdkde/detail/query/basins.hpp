@@ -15,10 +15,9 @@ namespace sdkde::detail {
 SDKDE_ON_DEMAND class Landmarks {
  public:
   Landmarks(const Model& model, Points x)
-      : transforms_(model.transforms), unit_(typical_bandwidth(model.parts)), z_(whitened(x)) {}
+      : transforms_(model.transforms), unit_(unit_for(model)), z_(whitened(x)) {}
 
   Index size() const { return z_.rows(); }
-  const Bandwidth& unit() const { return unit_; }
 
   VectorXd squared_distances(Index landmark) const { return squared_distances(z_, landmark); }
 
@@ -43,6 +42,13 @@ SDKDE_ON_DEMAND class Landmarks {
   }
 
  private:
+  /// In many dimensions a wide kernel takes its correlations from the line between the clusters,
+  /// and would hide that distance.
+  static Bandwidth unit_for(const Model& model) {
+    const Bandwidth typical = typical_bandwidth(model.parts);
+    return model.dimension() <= 2 ? typical : Bandwidth::diagonal(typical.widths());
+  }
+
   MatrixXd whitened(Points x) const {
     MatrixXd z = copy_of(x);
     enter(transforms_, z, Job());
@@ -140,7 +146,7 @@ SDKDE_ON_DEMAND class Basins {
     for (int& label : Span<int>(labels_)) label = rank[label];
     masses = take(shares, tops);
     modes = ModeSearch<>(estimate.model, estimate.evaluator, take_rows(heights.points, tops),
-                         landmarks_.unit())
+                         typical_bandwidth(estimate.model.parts))
                 .summits();
   }
 

@@ -9,15 +9,16 @@
 
 namespace sdkde::detail {
 
-/// Where a density's value costs as much as it has kernels, fewer draws are affordable.
+/// The more a value of the density costs, the fewer draws are affordable. A part costs a fixed
+/// amount, and more for each kernel where no lattice serves.
 inline Index draws_to_evaluate(const Model& model) {
+  constexpr double budget = 2e9;
   if (model.strata) return 1 << 15;
-  double work = 1;
-  for (const Part& part : model.parts) work += real(part.centres.size() * (model.dimension() + 8));
   const bool has_lattice = model.dimension() <= 2 && model.kernel.is_gaussian();
-  return has_lattice
-             ? integration_draws(model)
-             : std::clamp<Index>(static_cast<Index>(2e9 / work), 1 << 14, integration_draws(model));
+  double work = 0;
+  for (const Part& part : model.parts)
+    work += 1000 + (has_lattice ? 0 : real(part.centres.size() * (model.dimension() + 8)));
+  return std::clamp<Index>(static_cast<Index>(budget / work), 1 << 14, integration_draws(model));
 }
 
 SDKDE_ON_DEMAND const VectorXd& log_pdf_at_draws(const Estimate& estimate) {

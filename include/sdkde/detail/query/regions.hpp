@@ -84,8 +84,8 @@ SDKDE_ON_DEMAND class Outlines {
   Outlines(const Estimate& estimate, double log_level)
       : estimate_(estimate), log_level_(log_level) {
     const MatrixXd draws = draws_above(estimate, log_level);
-    x_ = nodes_along(column(draws, 0), estimate.model.transforms[0].domain(), 128);
-    y_ = nodes_along(column(draws, 1), estimate.model.transforms[1].domain(), 128);
+    x_ = nodes_along(column(draws, 0), estimate.model.transforms[0].domain(), 96);
+    y_ = nodes_along(column(draws, 1), estimate.model.transforms[1].domain(), 96);
     std::vector<Node> nodes;
     for (Index j = 0; j < y_.size(); ++j) {
       for (Index i = 0; i < x_.size(); ++i) nodes.push_back({i, j});

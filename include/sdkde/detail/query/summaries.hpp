@@ -18,7 +18,7 @@ inline Index integration_draws(const Model& model) {
 /// where y = x, and even draws otherwise.
 SDKDE_ON_DEMAND void for_each_stand_in(const Model& model,
                                        FunctionRef<void(const Sample&, double)> visit) {
-  if (model.strata) visit(mixed_draws(model, 4 * integration_draws(model), 0), 1);
+  if (model.strata) visit(mixed_draws(model, integration_draws(model), 0), 1);
   for (const Part& part : model.parts) {
     // A light part can be wide, so each has some draws whatever its share.
     const auto count = static_cast<Index>((part.share + 0.5 / real(std::ssize(model.parts))) *
