@@ -12,6 +12,7 @@ dependencies:
   - joblib
   - scipy
   - scikit-learn
+  - statsmodels
   - pytorch-cpu
   - kdepy
   - getdist
