@@ -41,7 +41,8 @@ SDKDE_INSTANCE std::shared_ptr<const FlowModel> fit_flow<>(const Sample&, const 
 SDKDE_INSTANCE Bandwidth mode_shape<>(const Preprocessed&, const FitContext&);
 SDKDE_INSTANCE double sheather_jones<>(const Sample&, Index, double, const FitContext&);
 
-SDKDE_INSTANCE SelectionContext selection_context<>(const Sample&, const SummedKernel&, std::shared_ptr<const ScoreFitter>,
+SDKDE_INSTANCE SelectionContext selection_context<>(const Sample&, const SummedKernel&,
+                                                    std::shared_ptr<const ScoreFitter>,
                                                     const FitContext&, bool);
 SDKDE_INSTANCE AutoSelection select_automatically<>(const Sample&, const SelectionContext&);
 SDKDE_INSTANCE const MixedMethod* mixed_method<>();

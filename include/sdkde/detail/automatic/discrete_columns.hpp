@@ -2,9 +2,9 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 #include <cmath>
 #include <memory>
+#include <numeric>
 #include <utility>
 #include <vector>
 

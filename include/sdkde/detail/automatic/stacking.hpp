@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "../core/rows.hpp"
+#include "../core/small.hpp"
 #include "../tuning.hpp"
 
 namespace sdkde::detail {

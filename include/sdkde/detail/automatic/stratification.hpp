@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "../core/dense.hpp"
 #include "../core/sort.hpp"
 #include "../tuning.hpp"
 

@@ -31,7 +31,8 @@ SDKDE_ON_DEMAND class PanelIntegral {
                         kernel.engines);
     const VectorXd logs = sum({points, Goal::sum}, job).log_sum;
     for (Index i = 0; i < logs.size(); ++i)
-      add(column(series_, i / nodes), column(cosines, i % nodes), 2 * std::exp(logs[i] - log_two_pi / 2) / nodes);
+      add(column(series_, i / nodes), column(cosines, i % nodes),
+          2 * std::exp(logs[i] - log_two_pi / 2) / nodes);
     for (Index panel = 0; panel < series_.cols(); ++panel) {
       series_(0, panel) /= 2;
       masses_.push_back(masses_.back() + std::max(0.0, within(panel, 1).below));

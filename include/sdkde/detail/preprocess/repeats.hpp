@@ -73,7 +73,8 @@ SDKDE_ON_DEMAND double copy_radius(const Sample& sample, Values scales, bool cou
     const double most = std::min(real(pool.rows()) / tuning::least_distinct_rows,
                                  bin == 0 ? infinity : tuning::most_near_copies);
     if (within > most * real(probes.size())) break;
-    if (with_copies >= 24 && pairs[bin + 1] + pairs[bin + 2] <= tuning::level_pair_growth * within) {
+    if (with_copies >= 24 &&
+        pairs[bin + 1] + pairs[bin + 2] <= tuning::level_pair_growth * within) {
       // The radius goes on through the tail of the copies' distances, while that falls.
       for (std::size_t more = 0; more < 4 && bin + 4 < bins; ++more, ++bin) {
         if (pairs[bin + 2] == 0 || pairs[bin + 2] > pairs[bin + 1]) break;
