@@ -53,7 +53,7 @@ constexpr std::size_t longest_cell = std::string_view("-1.2345678901234567e-308,
 
 using Flag = std::vector<bool>::const_iterator;
 
-struct Column {
+struct OutputColumn {
   const double* values;
   std::vector<std::string> labels{};  ///< the cell for each code, or none for numbers
 
@@ -69,12 +69,12 @@ struct Column {
 };
 
 /// A line for each flag, with the values from `row` on where the flag is set.
-std::string format_block(std::span<const Column> columns, std::ptrdiff_t row, Flag first,
+std::string format_block(std::span<const OutputColumn> columns, std::ptrdiff_t row, Flag first,
                          Flag last) {
   std::string text;
   text.reserve(static_cast<std::size_t>(last - first) * columns.size() * longest_cell);
   for (; first != last; ++first) {
-    for (const Column& column : columns) {
+    for (const OutputColumn& column : columns) {
       if (*first) column.append(text, row);
       text += ',';
     }
@@ -89,7 +89,7 @@ std::string format_block(std::span<const Column> columns, std::ptrdiff_t row, Fl
 void write_csv(std::ostream& out, const Table& points, const Densities& densities,
                std::optional<int> threads) {
   std::vector<std::string> names = points.names;
-  std::vector<Column> columns;
+  std::vector<OutputColumn> columns;
   for (const Extent& extent : points.extents) {
     columns.push_back({points.values.col(std::ssize(columns)).data()});
     for (const auto& label : extent.labels) columns.back().labels.push_back(label_cell(label));

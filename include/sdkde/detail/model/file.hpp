@@ -117,7 +117,7 @@ SDKDE_ON_DEMAND class ModelReader {
 
   /// The options' tolerance, if unset, is the file's.
   Model model(SummedKernel (*kernel_in)(Index), Options options) && {
-    const Sample origins = sample_of(std::move(origins_), std::move(weights_));
+    const Sample origins = sample_of(std::move(origins_), weights_);
     const SummedKernel kernel = kernel_in(d_);
     if (!((fingerprint(kernel) - kernel_).norm() <= 1e-8 * (1 + std::abs(kernel.log_peak()))))
       WordReader::refuse("was saved with another kernel; name that one in load<Kernel>");
@@ -136,7 +136,7 @@ SDKDE_ON_DEMAND class ModelReader {
       total += part.share;
       add_part(model,
                {sample_of(part.centres.size() > 0 ? std::move(part.centres) : origins.points(),
-                          std::move(part.weights)),
+                          part.weights),
                 part.factor.cols() > 1 ? Bandwidth::from_factor(std::move(part.factor))
                                        : Bandwidth::diagonal(to_vector(part.factor)),
                 part.share, to_rows(part.rows)});

@@ -26,7 +26,7 @@ inline std::optional<Patch> shared_lattice(const Communicator& world, const Sour
 
   const auto choices = SplineLoops::choices(sources.dimension());
   const auto scheme_of = [&](Index i) {
-    return Scheme::design(choices[i].order, sources, size, request,
+    return Scheme::design(choices[to_size(i)].order, sources, size, request,
                           sources.dimension() < 3 ? 1 : 0.02);
   };
   const auto region_of = [&](const Scheme& scheme) {
@@ -47,8 +47,9 @@ inline std::optional<Patch> shared_lattice(const Communicator& world, const Sour
 
   const auto i = static_cast<Index>(chosen);
   std::optional<Patch> patch;
-  world.together(
-      [&] { patch.emplace(sources, region_of(scheme_of(i)), scheme_of(i), choices[i], job); });
+  world.together([&] {
+    patch.emplace(sources, region_of(scheme_of(i)), scheme_of(i), choices[to_size(i)], job);
+  });
   scale(patch->nodes(), std::exp(log_mass));
   world.add_up(patch->nodes());
   patch->filter(job);
