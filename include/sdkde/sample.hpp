@@ -90,13 +90,18 @@ class Sample {
   /// set by `with_effective_size`.
   double effective_size() const { return effective_size_; }
 
-  /// The same rows, worth this many independent ones. It tells scores and selectors of dependence.
+  /// The same rows, worth this many independent ones. Scores and selectors then take that on
+  /// trust, and look for no chains or repeats.
   Sample with_effective_size(double size) const {
     detail::require_positive(size, "the effective size");
     Sample dependent = *this;
     dependent.effective_size_ = size;
+    dependent.is_size_stated_ = true;
     return dependent;
   }
+
+  /// Whether `with_effective_size` has been called.
+  bool is_size_stated() const { return is_size_stated_; }
 
   /// An `Axis` for each column, or none for all of space.
   const std::vector<Axis>& support() const { return support_; }
@@ -219,6 +224,7 @@ class Sample {
   std::shared_ptr<const Eigen::VectorXd> weights_;
   double equal_weight_;
   double effective_size_;
+  bool is_size_stated_ = false;
   double log_mean_weight_ = 0;
   std::vector<Axis> support_;
 };

@@ -62,14 +62,11 @@ SDKDE_ON_DEMAND Cleaned cleaned(const Sample& sample, double point_mass_width,
   require_density(sample, context);
   Cleaned result{jittered(sample, point_mass_width), sample, {}, {}};
   result.sample = result.jittered.sample;
-  if (!result.is_enough()) return result;
-  const Values weights = sample.unequal_weights();
-  const double kish = sample.weighted() ? 1 / dot(weights, weights) : real(sample.size());
-  if (sample.effective_size() < 0.999 * kish) return result;  // the dependence has been stated
+  if (!result.is_enough() || sample.is_size_stated()) return result;
   result.chain_time = rows_per_independent_row(sample);
   if (result.chain_time > tuning::least_chain_time) {
     result.sample = result.sample.with_effective_size(
-        std::max(kish / result.chain_time, tuning::least_effective_size));
+        std::max(sample.effective_size() / result.chain_time, tuning::least_effective_size));
   } else {
     result.chain_time = 1;
     merge_copies(result);
