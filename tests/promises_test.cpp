@@ -38,8 +38,9 @@ void check_distribution(const Sample& sample, Random& random) {
   VectorXd log_jacobians = VectorXd::Zero(y.rows());
   for (Index j = 0; j < d; ++j) {
     const Transform& transform = kde.transform(j);
-    const double step = 1e-3 * kde.parts().back().bandwidth.widths()[j];
+    const double width = kde.parts().back().bandwidth.widths()[j];
     for (Index i = 0; i < y.rows(); ++i) {
+      const double step = 1e-3 * width + 1e-12 * std::abs(y(i, j));  // above rounding, far out too
       x(i, j) = transform.inverse(y(i, j));
       if (transform.steps().empty()) continue;
       const double from = std::max(y(i, j) - step, transform.range().lower());

@@ -47,9 +47,9 @@ inline constexpr double doubtful_size = 20;
 /// A density p ∝ tᵃ vanishes at its bound if a is this many standard errors above 0.
 inline constexpr double vanishing_significance = 1.4;
 /// Windows agree on the slope at a bound if they lie within this many standard errors.
-inline constexpr double slope_agreement = 2.5;
+inline constexpr double slope_agreement = 3.5;
 /// An axis is levelled only for a slope of this many standard errors.
-inline constexpr double slope_significance = 2.8;
+inline constexpr double slope_significance = 2.2;
 /// A bound is no mirror if the ninth decile is this many times as far from it as the first. The
 /// exponential's ratio is 22.
 inline constexpr double widest_mirrored = 60;

@@ -19,9 +19,7 @@ SDKDE_ON_DEMAND class TransformChoice {
  public:
   /// `sample` has independent rows, and `all` every row that will get a kernel.
   TransformChoice(const Sample& sample, const Sample& all, const Job& job)
-      : few_(thin(sample,
-                  sample.dimension() <= 2 ? 4096 : std::max<Index>(2048, 8 * sample.dimension()))),
-        job_(job.silent()) {
+      : few_(thin(sample, rows_for(sample))), job_(job.silent()) {
     const Index d = few_.dimension();
     searches_.resize(to_size(d));
     proposals_.resize(to_size(d));
@@ -57,6 +55,12 @@ SDKDE_ON_DEMAND class TransformChoice {
 
  private:
   using Choice = AxisSearch<>::Choice;
+
+  /// The slope at a bound rests on the few rows near it, so it takes more than a transform does.
+  static Index rows_for(const Sample& sample) {
+    if (sample.dimension() > 2) return std::max<Index>(2048, 8 * sample.dimension());
+    return sample.support().empty() ? 4096 : 16384;
+  }
 
   struct Fit {
     Whitening whitening;
