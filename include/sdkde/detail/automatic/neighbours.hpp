@@ -63,13 +63,7 @@ SDKDE_ON_DEMAND class NeighbourModel final : public LocalModel {
       VectorXd storage(reference_.rows());
       const Span<double> squares = storage;
       for (Index i = first; i < first + count; ++i) {
-        fill(squares, 0);
-        for (Index j = 0; j < z.cols(); ++j) {
-          const double from = z(i, j);
-          const Values x = column(reference_, j);
-          SDKDE_VECTORISE
-          for (Index k = 0; k < x.size(); ++k) squares[k] += square(x[k] - from);
-        }
+        squared_distances(reference_, z, i, squares);
         Nearest nearest = Nearest::all(1e200);
         for (double r2 : squares) {
           if (r2 >= nearest[rank] || r2 < 1e-200) continue;

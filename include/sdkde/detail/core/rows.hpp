@@ -88,6 +88,17 @@ inline void translate(Rows rows, Values point, double multiple) {
   for (Index j = 0; j < rows.cols(); ++j) scale(rows.col(j), 1, multiple * point[j]);
 }
 
+/// Writes each row's squared distance from row i of `points`.
+inline void squared_distances(Points rows, Points points, Index i, Span<double> squares) {
+  fill(squares, 0);
+  for (Index j = 0; j < rows.cols(); ++j) {
+    const double from = points(i, j);
+    const Values x = rows.col(j);
+    SDKDE_VECTORISE
+    for (Index k = 0; k < x.size(); ++k) squares[k] += square(x[k] - from);
+  }
+}
+
 inline VectorXd squared_norms(Points rows) {
   VectorXd norms = filled(rows.rows(), 0);
   double* const to = norms.data();

@@ -44,14 +44,7 @@ SDKDE_ON_DEMAND double copy_radius(const Sample& sample, Values scales, bool cou
   std::array<double, bins> nearest{};  // the probes whose nearest row is there
   VectorXd squares(pool.rows());
   for (const int probe : RowList(probes)) {
-    fill(squares, 0);
-    for (Index j = 0; j < pool.cols(); ++j) {
-      const double from = pool(probe, j);
-      const Values x = column(pool, j);
-      const Span<double> to = squares;
-      SDKDE_VECTORISE
-      for (Index i = 0; i < x.size(); ++i) to[i] += square(x[i] - from);
-    }
+    squared_distances(pool, pool, probe, squares);
     squares[probe] = infinity;
     std::size_t least = bins - 1;
     for (const double r2 : Values(squares)) {

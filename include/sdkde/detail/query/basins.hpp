@@ -57,15 +57,9 @@ SDKDE_ON_DEMAND class Landmarks {
   }
 
   VectorXd squared_distances(const MatrixXd& points, Index i) const {
-    VectorXd storage = filled(size(), 0);
-    const Span<double> squares = storage;
-    for (Index j = 0; j < z_.cols(); ++j) {
-      const double from = points(i, j);
-      const Values x = column(z_, j);
-      SDKDE_VECTORISE
-      for (Index k = 0; k < x.size(); ++k) squares[k] += square(x[k] - from);
-    }
-    return storage;
+    VectorXd squares(size());
+    detail::squared_distances(z_, points, i, squares);
+    return squares;
   }
 
   Transforms transforms_;
