@@ -1,6 +1,7 @@
 // Spreading to, and gathering from, the P^D nodes around each point.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "located.hpp"
@@ -43,20 +44,18 @@ requires(Bytes <= 32) struct Window {
 
   typename S::Vector parts[vectors];
 
-  SDKDE_INLINE void evaluate(const double (&coefficients)[P][P], int degree, double f) {
+  SDKDE_INLINE void evaluate(const double (&coefficients)[P][P], double f) {
     SDKDE_UNROLL
     for (Index v = 0; v < vectors; ++v) {
-      S::load(parts[v], &coefficients[degree][v * S::lanes]);
+      S::load(parts[v], &coefficients[P - 1][v * S::lanes]);
       SDKDE_UNROLL
-      for (int i = degree - 1; i >= 0; --i) {
+      for (int i = P - 2; i >= 0; --i) {
         typename S::Vector coefficient;
         S::load(coefficient, &coefficients[i][v * S::lanes]);
         parts[v] = parts[v] * f + coefficient;
       }
     }
   }
-  SDKDE_INLINE void weights(double f) { evaluate(table.value, P - 1, f); }
-  SDKDE_INLINE void slopes(double f) { evaluate(table.slope, P - 2, f); }
 
   SDKDE_INLINE void load(const double* from) {
     SDKDE_UNROLL
@@ -78,46 +77,54 @@ requires(Bytes <= 32) struct Window {
   }
 };
 
-/// The weights along a later axis, as numbers; a single 1 if the data lack that axis.
-template <int P, int Bytes, bool Present>
-requires(Bytes <= 32) struct Factors {
-  static constexpr Index count = Present ? P : 1;
-  Index cell = 0;
-  double weight[count];
-  double slope[count];
-
-  SDKDE_INLINE Factors(const Located& points, Index i, Index axis, bool with_slopes) {
-    if constexpr (Present) {
-      const Located::Place place = points.place(i, axis);
-      cell = place.cell;
-      Window<P, Bytes> window;
-      window.weights(place.fraction);
-      window.store(weight);
-      if (!with_slopes) return;
-      window.slopes(place.fraction);
-      window.store(slope);
-    } else {
-      weight[0] = 1;
-      slope[0] = 0;
-    }
-  }
-};
-
 struct Stencil {
   const Located& points;
+  Index dimension;
   Index row_stride;
   Index plane_stride;
+};
+
+/// One point's weights along every axis, and their slopes. An axis that the data lack has a single
+/// weight of 1. `IsLine` says that there is only one axis, which keeps the weights in registers.
+template <int P, int Bytes, bool IsLine, bool WithSlopes>
+requires(Bytes <= 32) struct TensorWindow {
+  using Line = Window<P, Bytes>;
+  static constexpr Index rows = IsLine ? 1 : P;
+  /// Unrolling more rows than this gains no speed, and takes long to compile.
+  static constexpr Index unrolled_rows = IsLine ? 1 : 4;
+
+  Stencil at;
+  Index planes = !IsLine && at.dimension == 3 ? P : 1;
+  Index corner = 0;  ///< its first node
+  Line along[WithSlopes ? 2 : 1][IsLine ? 1 : 3] = {};
+
+  SDKDE_INLINE void move_to(Index i, const double* nodes) {
+    corner = 0;
+    for (Index axis = 0; axis < (IsLine ? 1 : at.dimension); ++axis) {
+      const Located::Place place = at.points.place(i, axis);
+      corner += place.cell * (axis == 0 ? 1 : axis == 1 ? at.row_stride : at.plane_stride);
+      along[0][axis].evaluate(Line::table.value, place.fraction);
+      if constexpr (WithSlopes) along[1][axis].evaluate(Line::table.slope, place.fraction);
+    }
+    if (!IsLine && planes == 1) prefetch(std::min(i + 4, at.points.count() - 1), nodes);
+  }
+
+  SDKDE_INLINE double weight(Index axis, Index k) const { return entry(0, axis, k); }
+  SDKDE_INLINE double slope(Index axis, Index k) const { return entry(1, axis, k); }
+
+ private:
+  SDKDE_INLINE double entry(Index derivative, Index axis, Index k) const {
+    if (IsLine || (axis == 2 && planes == 1)) return derivative == 0 ? 1 : 0;
+    return reinterpret_cast<const double*>(along[derivative][axis].parts)[k];
+  }
 
   /// A plane of unsorted points outgrows the nearer caches, so its nodes are asked for early.
-  template <int P>
-  requires(P > 0) SDKDE_INLINE
-      void prefetch([[maybe_unused]] const double* nodes, [[maybe_unused]] Index i) const {
+  SDKDE_INLINE void prefetch([[maybe_unused]] Index i, [[maybe_unused]] const double* nodes) const {
 #ifdef SDKDE_GNU_EXTENSIONS
-    const Index ahead = std::min(i + 4, points.count() - 1);
     const double* row =
-        nodes + points.place(ahead, 0).cell + points.place(ahead, 1).cell * row_stride;
+        nodes + at.points.place(i, 0).cell + at.points.place(i, 1).cell * at.row_stride;
     SDKDE_UNROLL
-    for (Index j = 0; j < P; ++j, row += row_stride) {
+    for (Index j = 0; j < P; ++j, row += at.row_stride) {
       __builtin_prefetch(row);
       __builtin_prefetch(row + P - 1);
     }
@@ -125,8 +132,8 @@ struct Stencil {
   }
 };
 
-template <int D, int P>
-requires(D <= 3) struct Spreading {
+template <int P, bool IsLine>
+requires(P > 0) struct Spreading {
   Stencil stencil;
   const double* masses;  // one for each located point
   double* nodes;
@@ -134,23 +141,21 @@ requires(D <= 3) struct Spreading {
   template <int Bytes>
   SDKDE_INLINE void run() const {
     const auto [at, mass, field] = *this;  // copies, which stores cannot alias
+    TensorWindow<P, Bytes, IsLine, false> window{at};
     for (Index i = 0, count = at.points.count(); i < count; ++i) {
-      const Located::Place along = at.points.place(i, 0);
-      if constexpr (D == 2) at.template prefetch<P>(field, i);
-      Window<P, Bytes> x;
-      x.weights(along.fraction);
-      const Factors<P, Bytes, (D > 1)> y(at.points, i, 1, false);
-      const Factors<P, Bytes, (D > 2)> z(at.points, i, 2, false);
-      double* plane = field + along.cell + y.cell * at.row_stride + z.cell * at.plane_stride;
-      for (Index k = 0; k < z.count; ++k, plane += at.plane_stride) {
+      window.move_to(i, field);
+      for (Index k = 0; k < window.planes; ++k) {
         Window<P, Bytes> scaled{};
-        scaled.add(mass[i] * z.weight[k], x);
-        SDKDE_UNROLL
-        for (Index j = 0; j < y.count; ++j) {
-          Window<P, Bytes> row;
-          row.load(plane + j * at.row_stride);
-          row.add(y.weight[j], scaled);
-          row.store(plane + j * at.row_stride);
+        scaled.add(mass[i] * window.weight(2, k), window.along[0][0]);
+        double* to = field + window.corner + k * at.plane_stride;
+        for (Index first = 0; first < window.rows; first += window.unrolled_rows) {
+          SDKDE_UNROLL
+          for (Index j = 0; j < window.unrolled_rows; ++j, to += at.row_stride) {
+            Window<P, Bytes> row;
+            row.load(to);
+            row.add(window.weight(1, first + j), scaled);
+            row.store(to);
+          }
         }
       }
     }
@@ -163,8 +168,8 @@ struct Gathered {
   double& operator()(Index point, Index which) { return values[which][point]; }
 };
 
-template <int D, int P, bool Gradient>
-requires(D <= 3) struct Gathering {
+template <int P, bool IsLine, bool Gradient>
+requires(P > 0) struct Gathering {
   Stencil stencil;
   const double* nodes;
   Gathered& out;
@@ -173,37 +178,36 @@ requires(D <= 3) struct Gathering {
   SDKDE_INLINE void run() const {
     using Line = Window<P, Bytes>;
     const Stencil at = stencil;
+    TensorWindow<P, Bytes, IsLine, Gradient> window{at};
     for (Index i = 0, count = at.points.count(); i < count; ++i) {
-      const Located::Place along = at.points.place(i, 0);
-      const Factors<P, Bytes, (D > 1)> y(at.points, i, 1, Gradient);
-      const Factors<P, Bytes, (D > 2)> z(at.points, i, 2, Gradient);
-      if constexpr (D == 2) at.prefetch<P>(nodes, i);
+      window.move_to(i, nodes);
       Line line{};  // the later axes summed out
       Line along_y{};
       Line along_z{};
-      const double* plane = nodes + along.cell + y.cell * at.row_stride + z.cell * at.plane_stride;
-      for (Index k = 0; k < z.count; ++k, plane += at.plane_stride) {
+      for (Index k = 0; k < window.planes; ++k) {
         Line sum{};
         Line rise{};
-        SDKDE_UNROLL
-        for (Index j = 0; j < y.count; ++j) {
-          Line row;
-          row.load(plane + j * at.row_stride);
-          sum.add(y.weight[j], row);
-          if constexpr (Gradient && D > 1) rise.add(y.slope[j], row);
+        const double* from = nodes + window.corner + k * at.plane_stride;
+        for (Index first = 0; first < window.rows; first += window.unrolled_rows) {
+          SDKDE_UNROLL
+          for (Index j = 0; j < window.unrolled_rows; ++j, from += at.row_stride) {
+            Line row;
+            row.load(from);
+            sum.add(window.weight(1, first + j), row);
+            if constexpr (Gradient && !IsLine) rise.add(window.slope(1, first + j), row);
+          }
         }
-        line.add(z.weight[k], sum);
-        if constexpr (Gradient && D > 1) along_y.add(z.weight[k], rise);
-        if constexpr (Gradient && D > 2) along_z.add(z.slope[k], sum);
+        line.add(window.weight(2, k), sum);
+        if constexpr (Gradient && !IsLine) {
+          along_y.add(window.weight(2, k), rise);
+          along_z.add(window.slope(2, k), sum);
+        }
       }
-      Line x;
-      x.weights(along.fraction);
-      out(i, 0) = line.dot(x);
-      if constexpr (Gradient) {
-        if constexpr (D > 1) out(i, 2) = along_y.dot(x);
-        if constexpr (D > 2) out(i, 3) = along_z.dot(x);
-        x.slopes(along.fraction);
-        out(i, 1) = line.dot(x);
+      out(i, 0) = line.dot(window.along[0][0]);
+      if constexpr (Gradient) out(i, 1) = line.dot(window.along[1][0]);
+      if constexpr (Gradient && !IsLine) {
+        out(i, 2) = along_y.dot(window.along[0][0]);
+        out(i, 3) = along_z.dot(window.along[0][0]);
       }
     }
   }
@@ -211,29 +215,29 @@ requires(D <= 3) struct Gathering {
 
 // NOLINTEND(modernize-avoid-c-arrays)
 
-/// The compiled loops for one dimension and order.
+/// The compiled loops for one order, on a line or in more dimensions.
 struct SplineLoops {
   int order;
   void (*spread)(Isa, const Stencil&, const double* masses, double* nodes);
   void (*gather)(Isa, const Stencil&, const double* nodes, bool gradient, Gathered&);
 
-  template <int D, int P>
-  requires(D <= 3) static constexpr SplineLoops of() {
+  template <int P, bool IsLine>
+  requires(P > 0) static constexpr SplineLoops of() {
     return {P,
             [](Isa isa, const Stencil& stencil, const double* masses, double* nodes) {
-              dispatch<32>(isa, Spreading<D, P>{stencil, masses, nodes});
+              dispatch<32>(isa, Spreading<P, IsLine>{stencil, masses, nodes});
             },
             [](Isa isa, const Stencil& stencil, const double* nodes, bool gradient, Gathered& out) {
-              if (gradient) return dispatch<32>(isa, Gathering<D, P, true>{stencil, nodes, out});
-              dispatch<32>(isa, Gathering<D, P, false>{stencil, nodes, out});
+              if (gradient)
+                return dispatch<32>(isa, Gathering<P, IsLine, true>{stencil, nodes, out});
+              dispatch<32>(isa, Gathering<P, IsLine, false>{stencil, nodes, out});
             }};
   }
 
   /// The low order is cheaper for each point, and the high order needs fewer nodes.
   SDKDE_ON_DEMAND static std::array<SplineLoops, 2> choices(Index dimension) {
-    if (dimension == 1) return {of<1, 4>(), of<1, 8>()};
-    if (dimension == 2) return {of<2, 8>(), of<2, 12>()};
-    return {of<3, 8>(), of<3, 12>()};
+    if (dimension == 1) return {of<4, true>(), of<8, true>()};
+    return {of<8, false>(), of<12, false>()};
   }
 };
 
