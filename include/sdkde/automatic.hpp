@@ -41,15 +41,18 @@ SDKDE_ON_DEMAND Model build(const AutoSelection& selection, const SelectionConte
 
 }  // namespace detail
 
-/// The default selector. It undoes rounding, repeats and autocorrelation, transforms skewed axes,
-/// and blends one global bandwidth with local ones by their likelihood on held-out rows.
+/// The default selector. It allows for rounding, repeated rows and autocorrelation, transforms
+/// skewed axes, and blends one global bandwidth with local ones by their likelihood on held-out
+/// rows.
 struct AutoBandwidth {
+  /// Makes all of those choices for the sample.
   SDKDE_ON_DEMAND AutoSelection select(const Sample& sample,
                                        const SelectionContext& context) const {
     return detail::select_automatically(sample, context);
   }
 
-  /// A score that is learned from a pilot sample suits that sample's bandwidth, and no other.
+  /// See `BandwidthSelector`. It is 0 for a mixture's score, which suits only the bandwidth of the
+  /// sample that it was fitted to.
   int rate_order(const ScoreTraits& score) const {
     return score.follows_mixture ? 0 : score.rate_order();
   }

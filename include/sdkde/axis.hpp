@@ -20,10 +20,13 @@ SDKDE_ON_DEMAND const MixedMethod* mixed_method();
 /// Where one column's values can lie. Bounds are included, except on a log or logit axis.
 class Axis {
  public:
+  /// Any real number.
   static Axis real() { return bounded(-detail::infinity, detail::infinity); }
+  /// From `lower` up.
   static Axis at_least(double lower) { return bounded(lower, detail::infinity); }
+  /// Up to `upper`.
   static Axis at_most(double upper) { return bounded(-detail::infinity, upper); }
-  /// Either end may be infinite.
+  /// From `lower` to `upper`. Either end may be infinite.
   static Axis bounded(double lower, double upper) { return {lower, upper, Kind::plain}; }
   /// `lower` and `upper` are the same place. Values beyond them are wrapped round.
   static Axis periodic(double lower, double upper) { return {lower, upper, Kind::periodic}; }
@@ -58,16 +61,24 @@ class Axis {
     return mixed;
   }
 
+  /// The most codes that a categorical axis can have.
   static constexpr Index max_categories = 1 << 20;
 
+  /// The lower end, which may be −∞.
   double lower() const { return lower_; }
+  /// The upper end, which may be ∞.
   double upper() const { return upper_; }
+  /// The distance between the ends.
   double length() const { return upper_ - lower_; }
+  /// Whether it is continuous and has no finite end.
   bool is_real() const { return std::isinf(lower_) && std::isinf(upper_) && !is_discrete(); }
+  /// Whether it was made by `integer`.
   bool is_integer() const { return kind_ == Kind::integer; }
+  /// Whether it was made by `categorical`.
   bool is_categorical() const { return kind_ == Kind::categorical; }
+  /// The value that has a probability of its own, if there is one.
   std::optional<double> point_mass() const { return point_mass_; }
-  /// It is recognised after rounding to float too.
+  /// Whether x is the point mass, either exactly or after rounding that to float.
   bool is_point_mass(double x) const {
     return point_mass_ && (x == *point_mass_ || (std::abs(*point_mass_) < 1e38 &&
                                                  x == static_cast<float>(*point_mass_)));
@@ -76,17 +87,21 @@ class Axis {
   /// mass.
   bool is_discrete() const { return method_ != nullptr; }
 
+  /// The continuous axis that `with_point_mass` was called on.
   Axis without_point_mass() const { return {lower_, upper_, kind_}; }
+  /// Whether the two have the same kind, ends and point mass.
   bool operator==(const Axis& other) const {
     return lower_ == other.lower_ && upper_ == other.upper_ && kind_ == other.kind_ &&
            point_mass_ == other.point_mass_;
   }
+  /// Whether it wraps round.
   bool is_periodic() const { return kind_ == Kind::periodic; }
   /// Whether it is a log or logit axis.
   bool is_logarithmic() const { return kind_ == Kind::logarithmic; }
   /// Whether it has a finite end and does not wrap round.
   bool is_bounded() const { return !is_periodic() && !is_real(); }
 
+  /// Whether a sample may have the value x. A periodic axis takes any.
   bool contains(double x) const {
     if (is_point_mass(x)) return true;
     if (kind_ >= Kind::integer && (x != std::floor(x) || std::isinf(x))) return false;

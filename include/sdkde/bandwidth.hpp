@@ -50,7 +50,9 @@ class Bandwidth {
     return result;
   }
 
+  /// The number of axes, d.
   Index dimension() const { return diagonal_.size(); }
+  /// Whether H has no covariance between any two axes.
   bool is_diagonal() const { return below_.size() == 0; }
 
   /// Whether H has no covariance between this axis and any other.
@@ -68,20 +70,21 @@ class Bandwidth {
     return diagonal_[0];
   }
 
+  /// Throws `InvalidInput` unless it has this many axes. The message calls it by `name`.
   void require_dimension(Index columns, std::string_view name = "the bandwidth") const {
     if (dimension() == columns) return;
     detail::refuse({name, " has ", dimension(), " axes but the points have ", columns,
                     " columns; give one number, one for each column, or a d x d matrix"});
   }
 
-  /// H.
+  /// The d × d covariance matrix H.
   Eigen::MatrixXd matrix() const {
     Eigen::MatrixXd h = factor();
     colour(h);
     return h;
   }
 
-  /// L.
+  /// The lower Cholesky factor L.
   Eigen::MatrixXd factor() const {
     Eigen::MatrixXd l = detail::diagonal_matrix(diagonal_);
     if (!is_diagonal()) detail::add(l, below_);

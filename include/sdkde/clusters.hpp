@@ -13,10 +13,12 @@ namespace detail {
 struct Access;
 }
 
-/// The modes of a density that matter, each with its basin: the points that lead up to it.
+/// What `Density::clusters` gives: the modes that stand clearly above their surroundings, each with
+/// the points that lead up to it.
 template <std::floating_point T = double>
 class Clusters {
  public:
+  /// The number of clusters.
   Index size() const { return basins_->masses.size(); }
 
   /// A row for each cluster, from the one with most mass down.

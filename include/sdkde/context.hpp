@@ -17,8 +17,9 @@ class FitContext {
   FitContext(const RadialKernel& kernel, Options options, Diagnostics* diagnostics)
       : kernel_(kernel), options_(std::move(options)), diagnostics_(diagnostics) {}
 
+  /// The kernel of the estimate.
   const RadialKernel& kernel() const { return kernel_; }
-  /// Its tolerance is always set.
+  /// The options of the fit. Their tolerance is always set.
   const Options& options() const { return options_; }
 
   /// Adds to the estimate's `diagnostics()`, unless the same message is there.

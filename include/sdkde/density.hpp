@@ -47,27 +47,32 @@ struct Access {
 template <KernelTag K = Gaussian, std::floating_point T = double>
 class Density {
  public:
-  using Vector = Eigen::VectorX<T>;
-  using Matrix = Eigen::MatrixX<T>;
-  using Numbers = std::initializer_list<double>;
+  using Vector = Eigen::VectorX<T>;               ///< a value for each point
+  using Matrix = Eigen::MatrixX<T>;               ///< a row for each point
+  using Numbers = std::initializer_list<double>;  ///< numbers in braces, such as `{1, 2}`
 
-  /// It has no move constructor, so that a move copies and leaves the source valid.
+  /// A copy shares the fit. There is no move constructor, so a move leaves the source valid.
   Density(const Density&) = default;
+  /// Shares the other's fit.
   Density& operator=(const Density&) = default;
   ~Density() = default;
 
   /// The number of rows in the sample.
   Index size() const { return model().origins.size(); }
+  /// The number of columns in the sample.
   Index dimension() const { return model().dimension(); }
-  /// Kish's, 1 / Σ w².
+  /// How many rows of equal weight the sample is worth: Kish's 1 / Σ w², or the size that was
+  /// stated by `Sample::with_effective_size`.
   double effective_size() const { return model().origins.effective_size(); }
   /// The rows' weights, which sum to 1.
   Vector weights() const { return result(model().origins.weights()); }
+  /// Where the values of one column can lie.
   Axis support(Index axis) const { return transform(axis).domain(); }
   /// Each fallback that the fit took, and each choice that it made.
   const Diagnostics& diagnostics() const { return model().diagnostics; }
 
-  /// The kernel sums that add up to the estimate, in the transformed coordinates.
+  /// The kernel sums that add up to the estimate, in the transformed coordinates. There are none if
+  /// an axis is discrete.
   const std::vector<Part>& parts() const { return model().parts; }
 
   /// The map from one axis of the data to the coordinate that the parts are in.
@@ -94,7 +99,7 @@ class Density {
     return result(detail::exponentials(detail::log_pdf_of(*estimate_, detail::as_points(points))));
   }
 
-  /// Its logarithm, which is right at any distance from the data.
+  /// The logarithm of `pdf`, which is right at any distance from the data.
   template <PointSet X>
   Vector log_pdf(const X& points) const {
     return result(detail::log_pdf_of(*estimate_, detail::as_points(points)));
@@ -104,21 +109,25 @@ class Density {
   Vector pdf(const Grid& grid) const {
     return model().strata ? pdf(grid.points()) : result(evaluator().pdf(grid));
   }
+  /// `log_pdf` at the grid's points.
   Vector log_pdf(const Grid& grid) const { return log_pdf(grid.points()); }
 
-  /// A grid over the mass. It leaves out far outliers, up to 0.2% of the weight.
+  /// A grid that covers the estimate's mass. It leaves out far outliers, up to 0.2% of the weight.
   Grid grid(Index points_per_axis) const { return detail::grid_over(model(), points_per_axis); }
 
-  /// At one point: a row or a column, or a number in 1-D.
+  /// The density at one point, which is a row or a column, or a number in 1-D.
   template <Point X>
   T pdf_at(const X& point) const {
     return static_cast<T>(std::exp(precise_log_pdf_at(point)));
   }
+  /// The log-density at one point.
   template <Point X>
   T log_pdf_at(const X& point) const {
     return static_cast<T>(precise_log_pdf_at(point));
   }
+  /// The density at a point in braces.
   T pdf_at(Numbers point) const { return pdf_at<Numbers>(point); }
+  /// The log-density at a point in braces.
   T log_pdf_at(Numbers point) const { return log_pdf_at<Numbers>(point); }
 
   /// The gradient of `log_pdf`, a row for each point. It is 0 where the density is.
@@ -127,6 +136,7 @@ class Density {
     detail::require_continuous(model(), "score");
     return result(evaluator().score(detail::as_points(points)));
   }
+  /// The gradient of `log_pdf` at one point.
   template <Point X>
   Vector score_at(const X& point) const {
     const detail::PointBuffer buffer(dimension());
@@ -134,6 +144,7 @@ class Density {
     detail::require_continuous(model(), "score_at");
     return result(detail::row_of(evaluator().score(buffer.row()), 0));
   }
+  /// The gradient of `log_pdf` at a point in braces.
   Vector score_at(Numbers point) const { return score_at<Numbers>(point); }
 
   /// The estimate's mean, and its circular mean on a periodic axis. It is exact without a support
@@ -156,6 +167,7 @@ class Density {
     return located(detail::draws_from(*estimate_, count,
                                       std::uniform_int_distribution<std::uint64_t>()(engine)));
   }
+  /// Independent draws, a row each. The same seed gives the same draws.
   Matrix draw(Index count, std::uint64_t seed) const {
     std::mt19937_64 engine(seed);
     return draw(count, engine);
@@ -166,29 +178,33 @@ class Density {
   Vector cdf(const X& points) const {
     return result(detail::cdf_of(*estimate_, detail::as_points(points)));
   }
+  /// In 1-D, the mass up to one point.
   template <detail::Number X>
   T cdf(X point) const {
     return cdf(std::array{point})[0];
   }
+  /// In 1-D, the mass up to each point in braces.
   Vector cdf(Numbers points) const { return cdf<Numbers>(points); }
 
-  /// The inverse of `cdf`.
+  /// In 1-D, the inverse of `cdf` at each probability.
   template <PointSet X>
   Vector quantile(const X& probabilities) const {
     return located(
         detail::quantiles_of(*estimate_, detail::as_vector(probabilities, "`probabilities`")));
   }
+  /// In 1-D, the inverse of `cdf` at one probability.
   template <detail::Number X>
   T quantile(X probability) const {
     return quantile(std::array{probability})[0];
   }
+  /// In 1-D, the inverse of `cdf` at each probability in braces.
   Vector quantile(Numbers probabilities) const { return quantile<Numbers>(probabilities); }
 
-  /// The density that bounds the smallest region of this mass.
+  /// The density at the edge of the smallest region that holds this mass.
   T level(double mass) const {
     return static_cast<T>(std::exp(detail::log_level_of(*estimate_, mass)));
   }
-  /// In many dimensions only the logarithm is in range.
+  /// The logarithm of `level`. Use it in many dimensions, where the level itself can overflow.
   T log_level(double mass) const { return static_cast<T>(detail::log_level_of(*estimate_, mass)); }
 
   /// In 1-D, the smallest region of this mass: a (from, to) in each row, in rising order.
@@ -210,14 +226,16 @@ class Density {
     return static_cast<T>(detail::probability_of(*estimate_, detail::as_vector(lower, "`lower`"),
                                                  detail::as_vector(upper, "`upper`")));
   }
+  /// The mass in a box whose corners are given in braces.
   T probability(Numbers lower, Numbers upper) const {
     return probability<Numbers, Numbers>(lower, upper);
   }
 
-  /// −E log p, in nats.
+  /// The entropy −E log p, in nats.
   T entropy() const { return static_cast<T>(detail::entropy_of(*estimate_)); }
 
-  /// The modes that matter, their masses, and a label for any point.
+  /// The modes that stand clearly above their surroundings, their masses, and a label for any
+  /// point.
   Clusters<T> clusters() const {
     return detail::Access::make<Clusters<T>>(detail::basins_of(*estimate_), model().options);
   }
@@ -236,28 +254,32 @@ class Density {
     return Density(recipe.fit(recipe.on_same_axes(sample), model().options));
   }
 
-  /// The distribution of some of the axes, in the order given.
+  /// The distribution of some of the axes, in the order given. It needs the Gaussian kernel.
   Density marginal(const std::vector<Index>& axes) const {
     static_assert(
         std::same_as<K, Gaussian>,
         "only the Gaussian kernel's marginal is that kernel again: fit the columns themselves");
     return Density(detail::marginal_of(model(), axes));
   }
+  /// The distribution of one axis.
   template <std::integral I>
   Density marginal(I axis) const {
     return marginal(std::vector{static_cast<Index>(axis)});
   }
 
-  /// The distribution of the other axes, where these have the given values.
+  /// The distribution of the other axes, where these have the given values. It needs the Gaussian
+  /// kernel.
   template <PointSet X>
   Density conditional(const std::vector<Index>& axes, const X& values) const {
     static_assert(std::same_as<K, Gaussian>,
                   "only the Gaussian kernel's slices are that kernel again: use Gaussian");
     return Density(detail::conditional_of(model(), axes, detail::as_vector(values, "`values`")));
   }
+  /// The same, for values in braces.
   Density conditional(const std::vector<Index>& axes, Numbers values) const {
     return conditional<Numbers>(axes, values);
   }
+  /// The distribution of the other axes, where this one has the given value.
   template <detail::Number X>
   Density conditional(Index axis, X value) const {
     return conditional(std::vector{axis}, std::array{value});

@@ -10,7 +10,7 @@ namespace sdkde {
 
 /// Something that a fit decided on its own.
 struct Diagnostic {
-  /// Saved files hold these by number, so new kinds go last.
+  /// What it is about. Saved files hold these by number, so new kinds go last.
   enum class Kind {
     diagonal_bandwidth,  ///< the sample, or its bounds, cannot bear a full bandwidth matrix
     zero_iqr,            ///< a column's interquartile range is 0, so its scale is the deviation
@@ -26,12 +26,15 @@ struct Diagnostic {
     doubtful,            ///< the sample is too small or too dependent to trust the estimate
   };
 
+  /// What it is about, for programs to test.
   Kind kind;
+  /// The same in words, for people to read.
   std::string message;
   /// The column that it is about, counted from 0, if it is about one.
   std::optional<Index> column{};
 };
 
+/// All that one fit decided.
 using Diagnostics = std::vector<Diagnostic>;
 
 }  // namespace sdkde

@@ -89,12 +89,15 @@ Model fit(const Sample& sample, B selector, S score, const Options& options) {
 
 }  // namespace detail
 
-/// Score-debiased kernel density estimation: each sample moves by H ŝ / 2, and then kernels of
-/// covariance H are summed. See `Density` for the queries.
+/// Score-debiased kernel density estimation. Each sample moves by H ŝ / 2, and then kernels of
+/// covariance H are summed. The constructor fits the estimate, and `Density` has the queries.
+///
+/// K is the kernel, S estimates the score ŝ, and T is the type of the results.
 template <Kernel K = Gaussian, ScoreEstimator S = AutoScore, std::floating_point T = double>
 class SDKDE : public Density<K, T> {
  public:
-  /// After the sample come a bandwidth selector, an S and `Options`. Each may be left out.
+  /// Fits the sample. After it come a `BandwidthSelector`, an S and `Options`, in any order. Each
+  /// may be left out, and the selector is then `AutoBandwidth`. Bad input throws `InvalidInput`.
   template <std::move_constructible... Args>
   explicit SDKDE(const Sample& sample, Args... args)
       : Density<K, T>(detail::fit<K, T>(
@@ -125,6 +128,7 @@ class SDKDE : public Density<K, T> {
   SDKDE(Fitted /*tag*/, detail::Model model) : Density<K, T>(std::move(model)) {}
 };
 
+/// Deduces the score's type from the arguments, as in `SDKDE kde(x, EmpiricalScore{})`.
 template <std::move_constructible... Args>
 SDKDE(const Sample&, Args...) -> SDKDE<Gaussian, typename detail::Among<Args...>::Score>;
 

@@ -9,16 +9,19 @@ namespace sdkde {
 /// Evenly spaced points in a box, ends included. The first axis runs fastest.
 class Grid {
  public:
+  /// A number of points for each axis.
   using Counts = Eigen::VectorX<Index>;
 
-  /// 2 GiB of doubles.
+  /// The most points that a grid can have. A double for each takes 2 GiB.
   static constexpr Index max_size = Index{1} << 28;
 
+  /// `count` points on a line.
   Grid(double lower, double upper, Index count)
       : lower_(detail::filled(1, lower)), upper_(detail::filled(1, upper)) {
     set_counts(detail::filled(1, detail::real(count)));
   }
 
+  /// A box between two corners, with the same number of points on each axis.
   template <PointSet Lower, PointSet Upper>
   Grid(const Lower& lower, const Upper& upper, Index points_per_axis)
       : lower_(detail::as_vector(lower, "the grid's `lower`")),
@@ -26,6 +29,7 @@ class Grid {
     set_counts(detail::filled(lower_.size(), detail::real(points_per_axis)));
   }
 
+  /// A box between two corners, with a number of points for each axis.
   template <PointSet Lower, PointSet Upper, PointSet PerAxis>
   Grid(const Lower& lower, const Upper& upper, const PerAxis& counts)
       : lower_(detail::as_vector(lower, "the grid's `lower`")),
@@ -33,10 +37,15 @@ class Grid {
     set_counts(detail::as_vector(counts, "the grid's `counts`"));
   }
 
+  /// The lower corner.
   const Eigen::VectorXd& lower() const { return lower_; }
+  /// The upper corner.
   const Eigen::VectorXd& upper() const { return upper_; }
+  /// The number of points on each axis, at least 2.
   const Counts& counts() const { return counts_; }
+  /// The number of axes.
   Index dimension() const { return counts_.size(); }
+  /// The number of points in all.
   Index size() const { return size_; }
 
   /// The distance between neighbours along each axis.

@@ -14,9 +14,10 @@
 
 namespace sdkde::mpi {
 
-/// Every rank makes the same choices from one pilot sample, and gives kernels to its own rows. An
-/// engine then adds up the ranks' sums. The constructor, `pdf`, `log_pdf` and the destructor are
-/// collective, and an error on one rank is thrown on all of them.
+/// SD-KDE on a sample that is spread over the ranks of a communicator. Every rank makes the same
+/// choices from one subsample, and puts kernels on its own rows. An engine then adds up the ranks'
+/// sums. The constructor, `pdf`, `log_pdf` and the destructor are collective, and an error on one
+/// rank is thrown on all of them.
 template <Kernel K = Gaussian, ScoreEstimator S = AutoScore, std::floating_point T = double>
 class SDKDE {
  public:
@@ -29,10 +30,13 @@ class SDKDE {
         detail::pick<Options>(args...));
   }
 
-  /// Over all the ranks.
+  /// The number of rows over all the ranks.
   Index size() const { return size_; }
+  /// The number of columns.
   Index dimension() const { return bandwidth_->dimension(); }
+  /// H in the data's units. With several parts or a transform, it is a typical one.
   const Bandwidth& bandwidth() const { return *bandwidth_; }
+  /// Each fallback that the fit took, and each choice that it made.
   const Diagnostics& diagnostics() const { return diagnostics_; }
 
   /// This rank's rows, shifted.
@@ -42,12 +46,13 @@ class SDKDE {
     return centres.topRows(local_size_).cast<T>();
   }
 
-  /// At this rank's points, which may be none.
+  /// The log-density at this rank's points, which may be none.
   template <PointSet X>
   Eigen::VectorX<T> log_pdf(const X& points) const {
     return precise_log_pdf(points).template cast<T>();
   }
 
+  /// The density at this rank's points, which may be none.
   template <PointSet X>
   Eigen::VectorX<T> pdf(const X& points) const {
     return detail::exponentials(precise_log_pdf(points)).template cast<T>();
@@ -125,9 +130,11 @@ class SDKDE {
   std::shared_ptr<const detail::Estimate> estimate_;  // of this rank's rows
 };
 
+/// Deduces the score's type from the arguments.
 template <std::move_constructible... Args>
 SDKDE(MPI_Comm, const Shard&, Args...) -> SDKDE<Gaussian, typename detail::Among<Args...>::Score>;
 
+/// The plain kernel density estimate over the ranks.
 template <Kernel K = Gaussian, std::floating_point T = double>
 using KDE = SDKDE<K, NoScore, T>;
 

@@ -18,17 +18,22 @@ namespace sdkde {
 /// owns its data, never changes, and is cheap to copy.
 class Sample {
  public:
-  /// Weights that are all smaller have underflowed: Eigen's exp gives such numbers in place of 0.
+  /// The largest weight must be at least this. Smaller ones have underflowed: Eigen's exp gives
+  /// such numbers in place of 0.
   static constexpr double least_top_weight = 1e-305;
 
+  /// Copies the points, which are one in each row. It throws `InvalidInput` unless all are finite.
   template <PointSet X>
   Sample(const X& points) : Sample(detail::to_matrix(points)) {}
+  /// Takes the matrix over, without a copy.
   Sample(Eigen::MatrixXd&& points) : Sample(std::move(points), Eigen::VectorXd(), false) {}
 
-  /// Weights are finite, not negative and not all zero. Their scale does not matter.
+  /// Points with a weight each. Weights are finite, not negative and not all zero. Their scale does
+  /// not matter.
   template <PointSet X, PointSet W>
   Sample(const X& points, const W& weights)
       : Sample(detail::to_matrix(points), detail::as_vector(weights, "`weights`")) {}
+  /// Takes the matrix and the weights over, without a copy.
   template <std::same_as<Eigen::MatrixXd> X>
   Sample(X&& points, Eigen::VectorXd&& weights)
       : Sample(std::forward<X>(points), std::move(weights), true) {}
@@ -62,9 +67,13 @@ class Sample {
            same(unequal_weights(), other.unequal_weights());
   }
 
+  /// The number of rows, n.
   Index size() const { return points().rows(); }
+  /// The number of columns, d.
   Index dimension() const { return points().cols(); }
+  /// The n × d matrix of points.
   const Eigen::MatrixXd& points() const { return table_->points; }
+  /// A view of one column.
   Span<const double> column(Index j) const { return detail::column(points(), j); }
 
   /// The least value in each column.
@@ -74,8 +83,9 @@ class Sample {
 
   /// False when all weights are equal.
   bool weighted() const { return weights_ != nullptr; }
-  /// The weights sum to 1.
+  /// One row's weight. The weights sum to 1.
   double weight(Index row) const { return weights_ ? (*weights_)[row] : equal_weight_; }
+  /// All the weights, which sum to 1.
   Eigen::VectorXd weights() const {
     return weights_ ? *weights_ : detail::filled(size(), equal_weight_);
   }
@@ -110,11 +120,14 @@ class Sample {
     return support_.empty() ? Axis::real() : support_[detail::to_size(j)];
   }
 
+  /// Whether any axis is integer or categorical, or has a point mass.
   bool has_discrete_axes() const {
     return std::any_of(support_.begin(), support_.end(),
                        [](const Axis& axis) { return axis.is_discrete(); });
   }
 
+  /// The same rows, with an `Axis` for each column. It throws `InvalidInput` at a value that its
+  /// axis does not contain.
   Sample with_support(std::vector<Axis> support) const {
     if (!support.empty() && std::ssize(support) != dimension()) {
       detail::refuse({"`support` has ", support.size(), " axes for ", dimension(),

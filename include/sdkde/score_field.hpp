@@ -8,9 +8,10 @@
 
 namespace sdkde {
 
-/// A fitted score as a function of points alone.
+/// What `fit_score` gives: a fitted score as a function of points alone.
 class ScoreField {
  public:
+  /// The model, always asked at this bandwidth.
   ScoreField(FittedScore model, Bandwidth bandwidth, Diagnostics diagnostics)
       : model_(std::move(model)),
         bandwidth_(std::move(bandwidth)),
@@ -27,6 +28,7 @@ class ScoreField {
     return model_.divergence(points, bandwidth_);
   }
 
+  /// Each fallback that the fit took, and each choice that it made.
   const Diagnostics& diagnostics() const { return diagnostics_; }
 
  private:

@@ -12,16 +12,17 @@ namespace sdkde {
 /// A rising map from one axis of the data to the coordinate y in which kernels are summed.
 class Transform {
  public:
-  /// y, with dy/dx and the derivative of log dy/dx.
+  /// The map and its derivatives at one x.
   struct Value {
-    double y;
-    double slope = 1;
-    double curvature = 0;
+    double y;              ///< the transformed value
+    double slope = 1;      ///< dy/dx
+    double curvature = 0;  ///< the derivative of log dy/dx
   };
 
   /// One map of a chain. Its input runs from `lower` to `upper`.
   struct Step {
-    /// Saved files hold these by number, so new kinds go last. p stands for `parameters`.
+    /// Which map it is, where p stands for `parameters`. Saved files hold these by number, so new
+    /// kinds go last.
     enum class Kind {
       /// At a distance t from the lower end: t + p₀ t² / 2, or −log(1 − p₀ t) / p₀ if p₀ < 0. It is
       /// scaled to keep both ends. With p₀ the slope of log p there, it levels the density, so
@@ -38,16 +39,16 @@ class Transform {
       /// x + p₀ log(1 − e^(−(x − lower)/p₀)) − p₀ log(1 − e^(−(upper − x)/p₀)), which sends the
       /// ends to infinity and leaves the rest almost alone. Within p₁ of an end it goes on as a
       /// multiple of 1 / distance, or a wide kernel would have a pole there. A point on an end
-      /// counts
-      /// as p₁ inside. The lower end is left as it is if p₂ is 0, and the upper if p₃ is.
+      /// counts as p₁ inside. The lower end is left as it is if p₂ is 0, and the upper if p₃ is.
       unbound,
     };
 
-    Kind kind;
-    std::array<double, 4> parameters{};
-    double lower = -detail::infinity;
-    double upper = detail::infinity;
+    Kind kind;                           ///< which map it is
+    std::array<double, 4> parameters{};  ///< p₀ to p₃
+    double lower = -detail::infinity;    ///< the least input
+    double upper = detail::infinity;     ///< the greatest input
 
+    /// This step's map, with its derivatives.
     Value at(double x) const {
       const auto [p0, p1, p2, p3] = parameters;
       if (kind == Kind::asinh) {
@@ -71,6 +72,7 @@ class Transform {
               fit() * level_slope(curved(t)), curved(t) == t ? side() * p0 / base : 0};
     }
 
+    /// The input that this step maps to y.
     double inverse(double y) const {
       const auto [p0, p1, p2, p3] = parameters;
       if (kind == Kind::asinh) {
@@ -163,6 +165,7 @@ class Transform {
   const Axis& domain() const { return domain_; }
   /// The axis of y.
   const Axis& range() const { return range_; }
+  /// The maps that it applies, in order. The identity has none.
   const std::vector<Step>& steps() const { return steps_; }
 
   /// Applies one more map to y. A periodic axis takes none.
@@ -180,7 +183,7 @@ class Transform {
   /// Makes a periodic y run from this place for one period.
   void cut_at(double seam) { range_ = Axis::periodic(seam, seam + domain_.length()); }
 
-  /// For an x that the domain contains.
+  /// y and its derivatives, at an x that the domain contains.
   Value at(double x) const {
     Value value{range_.is_periodic() ? range_.fold(x) : x};
     for (const Step& step : steps_) {
@@ -191,6 +194,7 @@ class Transform {
     return value;
   }
 
+  /// y alone.
   double operator()(double x) const { return at(x).y; }
 
   /// The x of any y, which is first mirrored or wrapped into the range. It lies in the domain.

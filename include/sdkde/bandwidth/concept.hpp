@@ -47,6 +47,7 @@ struct Setting {
 /// log or logit axis, samples and bandwidths here are in the transformed coordinate.
 class SelectionContext : public FitContext {
  public:
+  /// The sample that a bandwidth is wanted for.
   const Sample& sample() const { return state_.sample; }
 
   /// What the score estimator declares of itself.
@@ -97,15 +98,20 @@ class SelectionContext : public FitContext {
 
 /// One part of an estimate, as a selector asks for it.
 struct LocalBandwidth {
+  /// The part's H.
   Bandwidth bandwidth;
   /// How much each point, a row each, belongs to this part. A point's memberships of all the parts
   /// are scaled to sum to 1, so they must not be negative, and one must be positive.
   std::function<Eigen::VectorXd(const Eigen::MatrixXd&)> membership;
 };
 
-/// Chooses H for a sample, or asks for several parts, each of which is an SD-KDE of its own. It may
-/// have `int rate_order(const ScoreTraits&)`, which says that h falls as n^(−1/(d + that)), so that
-/// a choice made on a subsample can be carried to the whole.
+/// Chooses the bandwidth for a sample. Its `select(sample, context)` takes a `Sample` and a
+/// `SelectionContext`. It returns one `Bandwidth`, or a vector of `LocalBandwidth` to ask for
+/// several parts, each of which is an SD-KDE of its own.
+///
+/// It may also have `int rate_order(const ScoreTraits&)`. A result of r says that h falls as
+/// n^(−1/(d+r)), so that a choice made on a subsample can be carried to the whole. At 0, or without
+/// the member, the choice is taken as it stands.
 template <class B>
 concept BandwidthSelector = requires(const B& selector, const Sample& sample,
                                      const SelectionContext& context) {

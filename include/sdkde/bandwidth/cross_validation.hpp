@@ -7,12 +7,16 @@
 
 namespace sdkde {
 
-/// The multiple of the modes' shape that does best on held-out rows, by a global search. A plain
-/// KDE leaves out one row at a time, and a learned score is refitted to five folds.
+/// Chooses the H that does best on held-out rows, among multiples of the typical covariance of the
+/// sample's clusters. A learned score is refitted to five folds. With any other, one row is left
+/// out at a time.
 struct CrossValidation {
+  /// What is measured on the held-out rows: the integrated squared error, or the likelihood.
   enum class Criterion { least_squares, likelihood };
+  /// The measure that H is chosen by.
   Criterion criterion = Criterion::least_squares;
 
+  /// The best H that a global search finds.
   SDKDE_ON_DEMAND Bandwidth select(const Sample& sample, const SelectionContext& context) const {
     using namespace detail;
     const Preprocessed data = preprocessed(sample, context);
@@ -37,6 +41,7 @@ struct CrossValidation {
     return above_rounding(validation.for_whole(std::exp(t)), data.cleaned, context);
   }
 
+  /// See `BandwidthSelector`.
   int rate_order(const ScoreTraits& score) const { return score.rate_order(); }
 };
 

@@ -15,8 +15,10 @@ class FixedBandwidth {
   /// a matrix the covariance H.
   template <Point X>
   explicit FixedBandwidth(const X& h) : spread_(h, "the bandwidth") {}
+  /// This H, as it is.
   explicit FixedBandwidth(Bandwidth bandwidth) : spread_(std::move(bandwidth), "the bandwidth") {}
 
+  /// The given bandwidth. It throws `InvalidInput` if that does not suit the sample's dimension.
   Bandwidth select(const Sample& sample, const FitContext& /*context*/) const {
     return spread_.in_dimension(sample.dimension());
   }

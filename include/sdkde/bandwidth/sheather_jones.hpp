@@ -67,6 +67,7 @@ SDKDE_ON_DEMAND double sheather_jones(const Sample& sample, Index j, double loca
 /// Sheather and Jones's (1991) solve-the-equation bandwidth for a plain KDE, as R's bw.SJ. Above
 /// 1-D, each column's is carried from the rate n^(−1/5) to n^(−1/(d+4)).
 struct SheatherJones {
+  /// A diagonal H. A column whose equation has no root gets a rule of thumb, and a diagnostic.
   SDKDE_ON_DEMAND Bandwidth select(const Sample& sample, const FitContext& context) const {
     using namespace detail;
     const Preprocessed data = preprocessed(sample.with_support({}), context);
@@ -95,6 +96,7 @@ struct SheatherJones {
     return above_rounding(Bandwidth::diagonal(widths), data.cleaned, context);
   }
 
+  /// See `BandwidthSelector`.
   int rate_order(const ScoreTraits& /*score*/) const { return 4; }
 };
 

@@ -19,9 +19,10 @@ concept UnboundedKernel = requires(double r) {
 
 /// A radial shape that never rises with r, at any height and width: the library scales it to mass
 /// 1 and unit variance on each axis. Three members are optional:
-///   slope(r)       the derivative of `profile` or `log_profile`
-///   log_moment(k)  log ∫ rᵏ profile(r) dr, for whole k ≥ 0
-///   polynomial     a compact profile's coefficients of r⁰, r¹, ..., which make its sums faster
+///
+///     slope(r)       the derivative of `profile` or `log_profile`
+///     log_moment(k)  log ∫ rᵏ profile(r) dr, for whole k ≥ 0
+///     polynomial     a compact profile's coefficients of r⁰, r¹, ..., which make its sums faster
 template <class K>
 concept Kernel = CompactKernel<K> || UnboundedKernel<K>;
 

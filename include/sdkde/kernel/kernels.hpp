@@ -40,28 +40,44 @@ requires(A > 0 && B >= 0) struct PowerKernel {
 
 }  // namespace detail
 
+/// The default kernel, exp(−r² / 2).
 struct Gaussian {
+  /// The logarithm of the shape.
   static double log_profile(double r) { return -r * r / 2; }
+  /// The derivative of `log_profile`.
   static double slope(double r) { return -r; }
+  /// log ∫ rᵏ profile(r) dr.
   static double log_moment(Eigen::Index k) {
     return static_cast<double>(k - 1) * std::numbers::ln2 / 2 + detail::log_gamma_of_half(k + 1);
   }
 };
 
+/// The kernel exp(−r).
 struct Exponential {
+  /// The logarithm of the shape.
   static double log_profile(double r) { return -r; }
+  /// The derivative of `log_profile`.
   static double slope(double /*r*/) { return -1; }
+  /// log ∫ rᵏ profile(r) dr.
   static double log_moment(Eigen::Index k) { return detail::log_gamma_of_half(2 * k + 2); }
 };
 
+/// The kernel that is flat for r < 1.
 struct Uniform : detail::PowerKernel<1, 0> {};
+/// The kernel 1 − r.
 struct Triangular : detail::PowerKernel<1, 1> {};
+/// The kernel 1 − r².
 struct Epanechnikov : detail::PowerKernel<2, 1> {};
+/// The kernel (1 − r²)².
 struct Biweight : detail::PowerKernel<2, 2> {};
+/// The kernel (1 − r²)³.
 struct Triweight : detail::PowerKernel<2, 3> {};
+/// The kernel (1 − r³)³.
 struct Tricube : detail::PowerKernel<3, 3> {};
 
+/// The kernel cos r, for r < π / 2.
 struct Cosine {
+  /// Where the shape reaches 0.
   static constexpr double radius = std::numbers::pi / 2;
   /// The Taylor series, to double precision.
   static constexpr auto polynomial = [] {
@@ -71,10 +87,12 @@ struct Cosine {
     return terms;
   }();
 
+  /// The shape.
   static double profile(double r) { return std::cos(r); }
+  /// The derivative of `profile`.
   static double slope(double r) { return -std::sin(r); }
 
-  /// ∫ (R − u)ᵏ sin u du, term by term.
+  /// log ∫ rᵏ profile(r) dr. The integral is ∫ (radius − u)ᵏ sin u du, summed term by term.
   static double log_moment(Eigen::Index k) {
     double sum = 0;
     double term = -1;

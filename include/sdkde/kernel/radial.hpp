@@ -11,10 +11,11 @@
 
 namespace sdkde {
 
-/// A `Kernel` at mass 1 and unit variance in one dimension count, with its type erased.
+/// A `Kernel` with its type erased, scaled to mass 1 and unit variance in a given dimension.
 /// Distances are in bandwidths, and k(r) = K(r) / K(0).
 class RadialKernel {
  public:
+  /// The kernel K in this dimension. It throws `InvalidInput` if K's shape is not a kernel's.
   template <Kernel K>
   static RadialKernel of(Index dimension) {
     RadialKernel kernel;
@@ -39,12 +40,15 @@ class RadialKernel {
     return kernel;
   }
 
+  /// The dimension that it is scaled for.
   Index dimension() const { return dimension_; }
+  /// Whether it is `Gaussian`.
   bool is_gaussian() const { return gaussian_; }
   /// k(r) = exp(−decay · r) for the exponential kernel; 0 for any other.
   double decay() const { return exponential_ ? stretch_ : 0; }
   /// k as a polynomial in r / reach; of size 0 if the kernel states none.
   const detail::Polynomial& polynomial() const { return polynomial_; }
+  /// Whether it is 0 beyond some distance.
   bool is_compact() const { return radius_ < detail::infinity; }
 
   /// log K(0).
@@ -56,7 +60,7 @@ class RadialKernel {
   /// The distance from which the kernel is zero; infinite unless it is compact.
   double reach() const { return radius_ / stretch_; }
 
-  /// The distance beyond which n kernels together are within the tolerance of nothing, beside one.
+  /// The distance beyond which the sum of n kernels is below the tolerance times one kernel's peak.
   double reach_among(Index n, double tolerance) const {
     const double least = std::log(std::max(tolerance, 1e-16) / static_cast<double>(n)) - 1;
     double r = 1;

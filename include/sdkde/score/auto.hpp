@@ -170,17 +170,23 @@ SDKDE_ON_DEMAND std::shared_ptr<const FlowModel> fit_flow(const Sample& sample,
 /// dimensions it mixes in as much of the empirical score as lowers the estimated error. Where no
 /// mixture suits the sample it is `EmpiricalScore`. `diagnostics()` says what it chose.
 struct AutoScore {
+  /// The fitted score; see `ScoreModel`.
   struct Model {
+    /// The implementation.
     std::shared_ptr<const detail::FlowModel> flow;
 
+    /// Each point's whole move, for an estimate of this bandwidth.
     Eigen::MatrixXd displacement(const Eigen::MatrixXd& points, const Bandwidth& bandwidth) const {
       return flow->displacement(points, bandwidth);
     }
+    /// The H with the least estimated squared error. It is offered in one or two dimensions only.
     std::optional<Bandwidth> best_bandwidth() const { return flow->best_bandwidth(); }
   };
 
+  /// What selectors need to know of it.
   ScoreTraits traits() const { return {.is_equivariant = true, .follows_mixture = true}; }
 
+  /// Fits the mixtures to the sample.
   SDKDE_ON_DEMAND Model fit(const Sample& sample, const FitContext& context) const {
     return {detail::fit_flow(sample, context)};
   }

@@ -12,26 +12,27 @@ namespace sdkde {
 struct ScoreTraits {
   /// False if ŝ is 0. Then h falls as n^(−1/(d+4)), and otherwise as n^(−1/(d+8)).
   bool moves = true;
-  /// Its fit is free and its values are kernel sums over the sample, whose cost is quadratic in
-  /// many dimensions. It is fitted to all the rows, with `Options::engine`, and never to a few.
+  /// Fitting it costs nothing, and its values are kernel sums over the sample, whose cost is
+  /// quadratic in many dimensions. It is fitted to all the rows, with `Options::engine`, even where
+  /// the bandwidth was chosen on a subsample.
   bool is_kernel_sum = false;
-  /// It knows nothing but the sample, so it can be fitted in transformed coordinates. Any other
-  /// score is given the data's own units, and its values are converted.
+  /// It depends on nothing but the sample, so it can be fitted in transformed coordinates. Any
+  /// other score is given the data's own units, and its values are converted.
   bool is_equivariant = false;
-  /// It is at heart a Gaussian mixture's. `AutoBandwidth` then shifts each local part along the
-  /// score of its own component, and otherwise leaves those parts unshifted.
+  /// It is essentially a Gaussian mixture's score. `AutoBandwidth` then shifts each local part
+  /// along the score of its own component, and otherwise leaves those parts unshifted.
   bool follows_mixture = false;
 
-  /// To first order, the shift multiplies the sample's spectrum by 1 + gain · u · exp(−pilot² u),
-  /// where u = ωᵀHω / 2.
+  /// To first order, the shift multiplies the sample's Fourier transform at the frequency ω by 1 +
+  /// gain · u · exp(−pilot² u), where u = ωᵀHω / 2.
   struct Response {
-    double gain;
-    double pilot = 1;
+    double gain;       ///< 1 for a shift of H ŝ / 2, and 0 for none
+    double pilot = 1;  ///< the width of the score's own kernel, in bandwidths
   };
   /// If it is known, the squared error of any bandwidth can be estimated without trying it.
   std::optional<Response> response{};
 
-  /// h falls as n^(−1/(d + this)).
+  /// The r for which the best h falls as n^(−1/(d+r)).
   int rate_order() const { return moves ? 8 : 4; }
 };
 
@@ -57,17 +58,19 @@ concept GivesDisplacement = requires(const M& model, const Eigen::MatrixXd& poin
 template <class M>
 concept ScoreModel = std::move_constructible<M> &&(GivesScore<M> || GivesDisplacement<M>);
 
-/// Learns a model from the sample.
+/// Learns a `ScoreModel` from the sample, through `fit(sample, context)`.
 template <class S>
 concept LearnedScore = requires(const S& estimator, const Sample& sample,
                                 const FitContext& context) {
   { estimator.fit(sample, context) } -> ScoreModel;
 };
 
-/// A score that needs no fitting is its own model. Either kind may have `ScoreTraits traits()`.
+/// What an estimate takes as its score: a `LearnedScore`, or a `ScoreModel` that needs no fitting.
+/// Either may have `ScoreTraits traits()`.
 template <class S>
 concept ScoreEstimator = LearnedScore<S> || ScoreModel<S>;
 
+/// The estimator's `traits()`, or the defaults if it has no such member.
 template <ScoreEstimator S>
 ScoreTraits traits_of(const S& estimator) {
   if constexpr (requires { estimator.traits(); }) {

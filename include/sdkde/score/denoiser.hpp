@@ -10,13 +10,16 @@ namespace sdkde {
 /// Gaussian noise: one standard deviation, one for each axis, or a covariance matrix.
 class Noise : public detail::Spread {
  public:
+  /// From a number, a vector or a matrix.
   template <Point X>
   Noise(const X& level) : Spread(level, "the noise") {}
 };
 
-/// The score that a denoiser implies: Σ⁻¹ (f(x) − x).
+/// The score that a denoiser f implies by Tweedie's formula: Σ⁻¹ (f(x) − x), where Σ is the
+/// covariance of the noise that f removes.
 class DenoiserScore {
  public:
+  /// The denoiser maps noisy points to clean ones.
   template <PointFunction F>
   DenoiserScore(F denoiser, Noise noise)
       : DenoiserScore(detail::to_point_map(std::move(denoiser)), std::move(noise), false) {}
@@ -27,6 +30,7 @@ class DenoiserScore {
     return {detail::to_point_map(std::move(predictor)), std::move(noise), true};
   }
 
+  /// ŝ at each point, a row each.
   Eigen::MatrixXd score(const Eigen::MatrixXd& points, const Bandwidth& /*bandwidth*/) const {
     const Bandwidth noise = noise_.in_dimension(points.cols());
     Eigen::MatrixXd values = function_(points);
@@ -55,8 +59,10 @@ class DenoiserScore {
 template <PointFunction F>
 class Denoiser {
  public:
+  /// For the score of data that have this noise in them.
   Denoiser(F score, Noise noise) : score_(std::move(score)), noise_(std::move(noise)) {}
 
+  /// The denoised points, a row each.
   template <PointSet X>
   Eigen::MatrixXd operator()(const X& noisy) const {
     const Eigen::MatrixXd points = detail::to_matrix(noisy);
@@ -69,7 +75,9 @@ class Denoiser {
     return moves;
   }
 
+  /// The score that it was given.
   const F& score() const { return score_; }
+  /// The noise that it removes.
   const Noise& noise() const { return noise_; }
 
  private:

@@ -42,22 +42,27 @@ SDKDE_ON_DEMAND MatrixXd empirical_score(const Sample& sample, const Bandwidth& 
 /// The score of the Gaussian KDE of the sample, with its own point and any mirror images included:
 /// ŝ(x) = P⁻¹ (m(x) − x), where m is the kernel-weighted mean and P = pilot² H.
 struct EmpiricalScore {
+  /// The width of that KDE's kernel, in bandwidths.
   double pilot = 1;
 
+  /// The fitted score; see `ScoreModel`.
   SDKDE_ON_DEMAND class Model {
    public:
+    /// Keeps the sample. The options' tolerance must be set.
     Model(Sample sample, double pilot, Options options)
         : sample_(std::move(sample)), pilot_(pilot), options_(std::move(options)) {
       *options_.tolerance *=
           std::min(1.0, pilot);  // a narrower pilot magnifies errors in the shift
     }
 
+    /// ŝ at each point, a row each.
     Eigen::MatrixXd score(const Eigen::MatrixXd& points, const Bandwidth& bandwidth) const {
       detail::require_queries(points, sample_.dimension());
       return detail::empirical_score(sample_, bandwidth.scaled(pilot_), options_, points,
                                      SelfTerm::none);
     }
 
+    /// ŝ at the sample's own rows, which is faster than `score` there.
     Eigen::MatrixXd at_sample(const Bandwidth& bandwidth) const {
       return detail::empirical_score(sample_, bandwidth.scaled(pilot_), options_, sample_.points(),
                                      SelfTerm::included);
@@ -69,11 +74,13 @@ struct EmpiricalScore {
     Options options_;
   };
 
+  /// What selectors need to know of it.
   ScoreTraits traits() const {
     return {
         .is_kernel_sum = true, .is_equivariant = true, .response = {{.gain = 1, .pilot = pilot}}};
   }
 
+  /// Only keeps the sample. The work is done when the model is asked.
   SDKDE_ON_DEMAND Model<> fit(const Sample& sample, const FitContext& context) const {
     detail::require_positive(pilot, "EmpiricalScore's `pilot`");
     return {sample, pilot, context.options()};

@@ -27,11 +27,13 @@ class FittedScore {
     }
   }
 
-  /// The score in y of one that was fitted in x, by the chain rule. `sample` is in y.
+  /// Converts a score that was fitted in x to the transformed coordinate y, by the chain rule.
+  /// `sample` is in y.
   FittedScore behind(std::vector<Transform> transforms, const Sample& sample) const {
     return FittedScore(new Converted<>(model_, std::move(transforms), sample));
   }
 
+  /// ŝ at each point, a row each, for an estimate of this bandwidth.
   Eigen::MatrixXd score(const Eigen::MatrixXd& points, const Bandwidth& bandwidth) const {
     return answer(&points, bandwidth, false, Job());
   }

@@ -31,9 +31,11 @@ PointMap to_point_map(F function) {
 /// A score that the caller knows, in the data's units.
 class FunctionScore {
  public:
+  /// The function gives ∇ log p at each row of a matrix of points.
   template <PointFunction F>
   explicit FunctionScore(F function) : function_(detail::to_point_map(std::move(function))) {}
 
+  /// The function's values.
   Eigen::MatrixXd score(const Eigen::MatrixXd& points, const Bandwidth& /*bandwidth*/) const {
     return function_(points);
   }

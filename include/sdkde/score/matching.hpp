@@ -17,8 +17,10 @@ struct ScoreMatching {
   /// How many bumps. 0 takes 32 for each dimension, up to 128.
   int centres = 0;
 
+  /// The fitted score; see `ScoreModel`.
   SDKDE_ON_DEMAND class Model {
    public:
+    /// Called by `fit`.
     Model(const detail::Preprocessed& data, Index bumps, const FitContext& context)
         : whitening_(data.whitening), options_(context.options()) {
       using namespace detail;
@@ -45,6 +47,7 @@ struct ScoreMatching {
                       " times the local spread, and a ridge of ", ridge_}));
     }
 
+    /// ŝ at each point, a row each.
     Eigen::MatrixXd score(const Eigen::MatrixXd& points, const Bandwidth& /*bandwidth*/) const {
       Eigen::MatrixXd scores(points.rows(), points.cols());
       sweep(points, [&](Index first, Points z, Points features) {
@@ -54,7 +57,7 @@ struct ScoreMatching {
       return scores;
     }
 
-    /// With V = W L⁻ᵀ, the divergence is Σⱼ ∇ψⱼ · Vⱼ.
+    /// ∇·ŝ at each point. It is Σⱼ ∇ψⱼ · Vⱼ, for the features ψ and the coefficients V = W L⁻ᵀ.
     Eigen::VectorXd divergence(const Eigen::MatrixXd& points,
                                const Bandwidth& /*bandwidth*/) const {
       using namespace detail;
@@ -140,8 +143,10 @@ struct ScoreMatching {
     Eigen::MatrixXd coefficients_;  // W, to scores in the data's units
   };
 
+  /// What selectors need to know of it.
   ScoreTraits traits() const { return {.is_equivariant = true}; }
 
+  /// Chooses the width and the ridge, and solves for the coefficients.
   SDKDE_ON_DEMAND Model<> fit(const Sample& sample, const FitContext& context) const {
     if (centres < 0 || centres > 4096)
       detail::refuse({"ScoreMatching's `centres` is ", centres, "; pass 1 to 4096, or 0"});

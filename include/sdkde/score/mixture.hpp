@@ -9,8 +9,10 @@ namespace sdkde {
 /// The score of a Gaussian mixture, fitted by EM, whose size is chosen from the data. Nothing in
 /// the fit is random.
 struct MixtureScore {
+  /// The fitted score; see `ScoreModel`.
   SDKDE_ON_DEMAND class Model {
    public:
+    /// Called by `fit`.
     Model(const detail::Preprocessed& data, const FitContext& context)
         : whitening_(data.whitening), options_(context.options()) {
       const auto path =
@@ -20,12 +22,14 @@ struct MixtureScore {
       for (Eigen::MatrixXd& map : field_.maps) whitening_.shape.colour_gradient(map);
     }
 
+    /// ŝ at each point, a row each.
     Eigen::MatrixXd score(const Eigen::MatrixXd& points, const Bandwidth& /*bandwidth*/) const {
       detail::require_queries(points, whitening_.centre.size());
       return field_(whitening_.to_local(points), options_.job("score"));
     }
 
-    /// Σ rₖ (|sₖ|² − tr Σₖ⁻¹) − |s|², where sₖ is component k's own score.
+    /// ∇·ŝ at each point. It is Σ rₖ (|sₖ|² − tr Σₖ⁻¹) − |ŝ|², where component k has the share rₖ
+    /// of the point, and its own score sₖ.
     Eigen::VectorXd divergence(const Eigen::MatrixXd& points, const Bandwidth& bandwidth) const {
       using namespace detail;
       VectorXd result = squared_norms(score(points, bandwidth));
@@ -57,8 +61,10 @@ struct MixtureScore {
     Options options_;
   };
 
+  /// What selectors need to know of it.
   ScoreTraits traits() const { return {.is_equivariant = true, .follows_mixture = false}; }
 
+  /// Fits the mixture. It refuses a sample of over 1,024 columns.
   SDKDE_ON_DEMAND Model<> fit(const Sample& sample, const FitContext& context) const {
     if (sample.dimension() > detail::most_mixture_dimensions) {
       detail::refuse({"`sample` has ", sample.dimension(), " columns and MixtureScore takes ",
