@@ -136,7 +136,7 @@ class Axis {
                                        : ""});
   }
 
-  double fold_from_outside(double x) const {
+  SDKDE_NOINLINE double fold_from_outside(double x) const {
     if (std::isinf(length())) return x < lower_ ? lower_ + (lower_ - x) : upper_ - (x - upper_);
     const double period = repeat();
     double offset = std::fmod(x - lower_, period);

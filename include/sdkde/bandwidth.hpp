@@ -95,7 +95,7 @@ class Bandwidth {
   const Eigen::VectorXd& pivots() const { return diagonal_; }
 
   /// √H_jj: the kernel's standard deviation along each axis.
-  Eigen::VectorXd widths() const {
+  SDKDE_NOINLINE Eigen::VectorXd widths() const {
     Eigen::VectorXd widths = diagonal_;
     for (Index j = 0; j < below_.rows(); ++j) {
       double ratio = 1;  // of H_jj to L_jj², which cannot overflow as H_jj can
@@ -123,7 +123,9 @@ class Bandwidth {
   }
 
   /// The kernel widened by a factor c, so c² H.
-  Bandwidth scaled(double c) const { return stretched(detail::filled(dimension(), c)); }
+  SDKDE_NOINLINE Bandwidth scaled(double c) const {
+    return stretched(detail::filled(dimension(), c));
+  }
 
   /// The kernel widened by a factor of its own along each axis.
   Bandwidth stretched(Span<const double> factors) const {

@@ -162,9 +162,11 @@ class Engine {
   /// Roughly the nanoseconds that one core would take, setting up included.
   virtual double cost(const Request& request) const = 0;
 
-  /// Fills the rows of `sums` that it can vouch for, and marks them as answered. It need not handle
-  /// `SelfTerm::left_out`, for which the library subtracts the term.
+  /// Fills the rows of `sums` that it can vouch for, and marks them as answered.
   virtual void evaluate(const Request& request, const Job& job, Sums& sums) const = 0;
+
+  /// Whether `evaluate` heeds `SelfTerm::left_out`. If not, the library subtracts the term.
+  virtual bool leaves_out_self_terms() const { return false; }
 
   /// Builds what `log_sum_at` needs. False if the engine is of no use to one-point queries.
   virtual bool prepare_for_points(const Job& /*job*/) const { return false; }

@@ -4,6 +4,7 @@ namespace sdkde::detail {
 
 SDKDE_INSTANCE Engines gaussian_engines<>(const Sources&);
 SDKDE_INSTANCE Engines radial_engines<>(const Sources&);
+SDKDE_INSTANCE Engines gaussian_self_engines<>(const Sources&);
 SDKDE_INSTANCE Bandwidth decorrelated<>(const Bandwidth&, const std::vector<Axis>&);
 
 SDKDE_INSTANCE std::shared_ptr<const Estimate> make_estimate<>(Model, bool);

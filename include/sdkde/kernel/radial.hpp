@@ -69,7 +69,7 @@ class RadialKernel {
   }
 
   /// Replaces each distance r by k(r) for a compact kernel, and by log k(r) otherwise.
-  void evaluate(Span<double> r) const {
+  SDKDE_NOINLINE void evaluate(Span<double> r) const {
     evaluate_(r, stretch_);
     is_compact() ? detail::scale(r, 1 / height_) : detail::scale(r, 1, -height_);
   }

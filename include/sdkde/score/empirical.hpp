@@ -15,7 +15,8 @@ namespace detail {
 /// The gradient of the log of the sample's Gaussian KDE with this bandwidth.
 SDKDE_ON_DEMAND MatrixXd empirical_score(const Sample& sample, const Bandwidth& bandwidth,
                                          const Options& options, Points points, SelfTerm self) {
-  const SummedKernel kernel = summed_kernel<Gaussian>(sample.dimension());
+  SummedKernel kernel = summed_kernel<Gaussian>(sample.dimension());
+  kernel.engines = &gaussian_self_engines<>;
   const Sample sources = sample.with_support(crossed_support(sample, bandwidth, kernel, options));
   // A point beyond an end has the score of its image inside, reversed by a mirror.
   MatrixXd inside =

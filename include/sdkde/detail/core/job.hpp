@@ -37,7 +37,7 @@ class Job {
   Index threads() const { return threads_; }
 
   /// The part that spans [from, to] of this job's progress.
-  Job part(double from, double to) const {
+  SDKDE_NOINLINE Job part(double from, double to) const {
     Job job = *this;
     job.from_ = at(from);
     job.to_ = at(to);
@@ -57,14 +57,14 @@ class Job {
   }
 
   /// Throws `Cancelled` if the callback asks to stop.
-  void report(double fraction) const {
+  SDKDE_NOINLINE void report(double fraction) const {
     if (progress_ && !(*progress_)({stage_, at(fraction)})) throw Cancelled();
   }
 
   /// Runs task(0) ... task(count − 1) in any order, and rethrows the first exception. The linker
   /// may pair this body with a job from a file that differs in OpenMP, so both bodies run all
   /// tasks.
-  void for_each(Index count, detail::FunctionRef<void(Index)> task) const {
+  SDKDE_NOINLINE void for_each(Index count, detail::FunctionRef<void(Index)> task) const {
     std::atomic<Index> next = 0;
     std::atomic<bool> failed = false;
     std::exception_ptr failure;
@@ -89,7 +89,8 @@ class Job {
   }
 
   /// Runs task(begin, size) on consecutive runs of at most `step` of the `count` items.
-  void for_each_run(Index count, Index step, detail::FunctionRef<void(Index, Index)> task) const {
+  SDKDE_NOINLINE void for_each_run(Index count, Index step,
+                                   detail::FunctionRef<void(Index, Index)> task) const {
     for_each(detail::divide_up(count, step),
              [&](Index i) { task(i * step, std::min(step, count - i * step)); });
   }

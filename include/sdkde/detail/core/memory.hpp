@@ -20,7 +20,8 @@ namespace sdkde::detail {
 
 /// Asks for huge pages under fresh memory. Otherwise faulting in a large array costs more than a
 /// pass over it, and so do the address translations of a scattered one.
-inline void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+SDKDE_NOINLINE inline void prefer_huge_pages([[maybe_unused]] void* data,
+                                             [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t page = std::size_t{1} << 21;
   if (bytes >= 2 * page && std::align(page, page, data, bytes))
@@ -30,14 +31,14 @@ inline void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std:
 
 /// Uninitialised.
 template <class Vector = VectorXd>
-Vector new_vector(Index size) {
+SDKDE_NOINLINE Vector new_vector(Index size) {
   Vector vector(size);
   prefer_huge_pages(vector.data(), to_size(size) * sizeof(*vector.data()));
   return vector;
 }
 
 /// Uninitialised.
-inline MatrixXd new_matrix(Index rows, Index columns) {
+SDKDE_NOINLINE inline MatrixXd new_matrix(Index rows, Index columns) {
   MatrixXd matrix(rows, columns);
   prefer_huge_pages(matrix.data(), to_size(matrix.size()) * sizeof(double));
   return matrix;
@@ -104,7 +105,7 @@ class Arena {
  private:
   static constexpr Index block_size = 48 << 10;
 
-  void* take_bytes(Index bytes) {
+  SDKDE_NOINLINE void* take_bytes(Index bytes) {
     bytes = round_up(bytes, cache_line);
     if (bytes > left_) {
       left_ = std::max(bytes, block_size);

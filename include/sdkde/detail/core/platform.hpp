@@ -32,9 +32,21 @@ static_assert(sizeof(Eigen::Index) == 8,
 #define SDKDE_GNU_EXTENSIONS
 #define SDKDE_INLINE __attribute__((always_inline)) inline
 #define SDKDE_UNROLL _Pragma("GCC unroll 16")
+// For a function that has many callers, and does enough work to dwarf a call. Compiling a copy for
+// each caller would only cost time.
+#define SDKDE_NOINLINE __attribute__((noinline))
+// For one that runs once in a fit or a batch, and has no loop over the rows. It is made small.
+#define SDKDE_COLD __attribute__((cold))
 #else
 #define SDKDE_INLINE inline
+#define SDKDE_NOINLINE
+#define SDKDE_COLD
 #define SDKDE_UNROLL
+#endif
+
+// Compiles a function for AVX2, whatever the build's own target. Callers must check `best_isa`.
+#if defined(SDKDE_GNU_EXTENSIONS) && defined(__x86_64__)
+#define SDKDE_AVX2 __attribute__((target("avx2,fma")))
 #endif
 
 // Marks a hot loop whose iterations are independent, which gcc does not vectorise at -O2 unasked.

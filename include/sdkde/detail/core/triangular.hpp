@@ -44,7 +44,7 @@ struct TriangularMap {
   bool inverse;
 
   /// Maps each row in place. One row needs no allocation.
-  void apply(Rows rows) const {
+  SDKDE_NOINLINE void apply(Rows rows) const {
     const Index d = diagonal.size();
     if (rows.rows() == 1 && rows.outerStride() == 1) return apply_to_one({rows.data(), d});
     if (below.rows() >= 24) return apply_in_blocks(rows);

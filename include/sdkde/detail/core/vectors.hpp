@@ -12,7 +12,7 @@ namespace sdkde::detail {
 
 using Values = Span<const double>;
 
-inline VectorXd to_vector(Values values) {
+SDKDE_NOINLINE inline VectorXd to_vector(Values values) {
   VectorXd copy = new_vector(values.size());
   std::copy(values.begin(), values.end(), copy.data());
   return copy;
@@ -23,7 +23,7 @@ inline void fill(Span<double> values, double value) {
   for (double& entry : values) entry = value;
 }
 
-inline VectorXd filled(Index size, double value) {
+SDKDE_NOINLINE inline VectorXd filled(Index size, double value) {
   VectorXd vector = new_vector(size);
   fill(vector, value);
   return vector;
@@ -114,7 +114,7 @@ struct RangeLoop {
 };
 
 /// Of at least one value.
-inline Range range_of(Values x) {
+SDKDE_NOINLINE inline Range range_of(Values x) {
   Range range{};
   dispatch<32>(best_isa(), RangeLoop{x, range});
   return range;
@@ -126,7 +126,7 @@ inline double largest(Values x) { return x[arg_max(x)]; }
 inline double smallest(Values x) { return *std::min_element(x.begin(), x.end()); }
 
 /// The value that would stand at this position if they were sorted. It reorders them.
-inline double order_statistic(Span<double> values, Index position) {
+SDKDE_NOINLINE inline double order_statistic(Span<double> values, Index position) {
   std::nth_element(values.begin(), &values[position], values.end());
   return values[position];
 }

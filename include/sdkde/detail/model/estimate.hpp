@@ -17,7 +17,7 @@ namespace sdkde::detail {
 /// What stands behind `Density`: a model, and whatever its queries build on first use.
 class Estimate {
  public:
-  explicit Estimate(Model fitted) : model(std::move(fitted)), evaluator(model) {}
+  explicit Estimate(Model fitted) : model(std::move(fitted)), evaluator(model, model.kernel) {}
 
   const Model model;
   const Evaluator evaluator;

@@ -15,13 +15,14 @@ namespace sdkde::detail {
 /// A model's density and its gradient, from one kernel sum for each part.
 class Evaluator {
  public:
-  explicit Evaluator(const Model& model)
+  /// `kernel` is the model's, perhaps with more engines.
+  Evaluator(const Model& model, const SummedKernel& kernel)
       : model_(model),
         is_trivial_(is_trivial(model.transforms)),
         log_allowance_(std::log(std::min(*model.options.tolerance, 1e-2) /
                                 (16 * real(std::ssize(model.parts))))) {
     for (const Part& part : model.parts) {
-      terms_.push_back({std::make_shared<ImagedSum>(part.centres, part.bandwidth, model.kernel,
+      terms_.push_back({std::make_shared<ImagedSum>(part.centres, part.bandwidth, kernel,
                                                     model.options, std::log(part.share)),
                         model.kernel.log_peak() - part.bandwidth.log_volume()});
     }

@@ -7,6 +7,7 @@
 
 #include "../mixed/file.hpp"
 #include "../mixed/slices.hpp"
+#include "../sum/engines.hpp"
 
 namespace sdkde::detail {
 
@@ -16,8 +17,11 @@ SDKDE_ON_DEMAND VectorXd log_pdf_of(const Estimate& estimate, Points points) {
 }
 
 SDKDE_ON_DEMAND VectorXd leave_one_out_of(const Estimate& estimate) {
-  return estimate.model.strata ? mixed_leave_one_out(estimate.model)
-                               : estimate.evaluator.leave_one_out_log_pdf();
+  const Model& model = estimate.model;
+  if (model.strata) return mixed_leave_one_out(model);
+  SummedKernel kernel = model.kernel;
+  if (kernel.is_gaussian()) kernel.engines = &gaussian_self_engines<>;
+  return Evaluator(model, kernel).leave_one_out_log_pdf();
 }
 
 SDKDE_ON_DEMAND MatrixXd draws_from(const Estimate& estimate, Index count, std::uint64_t seed) {

@@ -70,6 +70,20 @@ class Costs {
     return tree() + queries * direct_query(neighbours);
   }
 
+  /// Screening m queries on so many axes, where a share of the terms gets through. Cutoffs start
+  /// low, so about twice that share is formed.
+  double screened(double m, double axes, double share) const {
+    const double projection = axes < d_ ? 0.1 * axes : 0;
+    return (n_ + m) * d_ * (8 + projection) +
+           n_ * m * (0.2 + 0.025 * axes + 2 * share * exact_term());
+  }
+
+  /// The fixed-point engine, with a share of exact terms.
+  double fixed_point(double share) const {
+    const double depth = d_ + 2 * real(round_up(static_cast<Index>(d_), 16));
+    return 20 * n_ * d_ + n_ * n_ / 2 * (0.6 + 0.025 * depth + 2 * share * exact_term());
+  }
+
   /// A lattice of so many nodes, filter taps and spline order, which holds a share of the sources
   /// and of the m queries.
   double lattice(double nodes, double taps, int order, double share, double m) const {
@@ -79,6 +93,9 @@ class Costs {
   }
 
  private:
+  /// One term on its own, in double.
+  double exact_term() const { return 30 + (gradient_ ? 0.4 : 0.25) * d_; }
+
   static double arithmetic(const Sources& sources) {
     if (sources.isa == Isa::portable) return 8;
     return sources.tolerance >= 1e-5 ? 0.7 : sources.tolerance >= 7e-7 ? 1 : 1.4;

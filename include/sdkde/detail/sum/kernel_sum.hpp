@@ -16,9 +16,14 @@ namespace sdkde::detail {
 struct Engines {
   using Pointer = std::unique_ptr<const Engine>;
 
-  Pointer exact;      ///< answers every row that is still open, and leaves self terms out itself
-  Pointer fast{};     ///< may be null
-  Pointer outside{};  ///< from `Options::engine`; may be null
+  Pointer exact;  ///< answers every row that is still open, and leaves self terms out itself
+  /// Those that compete with it. Any may be null. The first is kept for `Options::engine`.
+  std::array<Pointer, 4> others{};
+
+  /// Takes the first free place.
+  void add(const Engine* engine) {
+    std::find(others.begin() + 1, others.end(), nullptr)->reset(engine);
+  }
 };
 
 /// A kernel, and the maker of its engines.
@@ -33,7 +38,7 @@ class KernelSum {
  public:
   KernelSum(Sources sources, Engines (*engines)(const Sources&), const EngineFactory& outside = {})
       : sources_(std::move(sources)), engines_(engines(sources_)) {
-    if (outside) engines_.outside = outside(sources_);
+    if (outside) engines_.others[0] = outside(sources_);
   }
   KernelSum(const KernelSum&) = delete;
 
@@ -44,7 +49,8 @@ class KernelSum {
     const Engine* first = cheapest(request);
     if (first) {
       first->evaluate(request, job.part(0, 0.8), sums);
-      if (request.self == SelfTerm::left_out) subtract_self_terms(request, job.silent(), sums);
+      if (request.self == SelfTerm::left_out && !first->leaves_out_self_terms())
+        subtract_self_terms(request, job.silent(), sums);
     }
     if (std::find(sums.answered.begin(), sums.answered.end(), 0) != sums.answered.end()) {
       Request rest = request;
@@ -70,10 +76,11 @@ class KernelSum {
   }
 
  private:
-  using Lineup = std::array<const Engine*, 3>;
+  using Lineup = std::array<const Engine*, 5>;
 
   Lineup lineup() const {
-    return {engines_.outside.get(), engines_.fast.get(), engines_.exact.get()};
+    const auto& [first, second, third, fourth] = engines_.others;
+    return {first.get(), second.get(), third.get(), fourth.get(), engines_.exact.get()};
   }
 
   /// Null if that is the exact engine. A cost is asked for only where there is a choice.

@@ -23,7 +23,7 @@ namespace sdkde::detail {
 using Isa = InstructionSet;
 
 inline Isa best_isa() {
-#if defined(SDKDE_GNU_EXTENSIONS) && defined(__x86_64__)
+#ifdef SDKDE_AVX2
   static const Isa best = [] {
     __builtin_cpu_init();
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return Isa::baseline;
@@ -97,9 +97,9 @@ concept Loop = requires(const L& loop) {
   loop.template run<0>();
 };
 
-#if defined(SDKDE_GNU_EXTENSIONS) && defined(__x86_64__)
+#ifdef SDKDE_AVX2
 template <Loop L>
-__attribute__((target("avx2,fma"))) void run_avx2(const L& loop) {
+SDKDE_AVX2 void run_avx2(const L& loop) {
   loop.template run<32>();
 }
 

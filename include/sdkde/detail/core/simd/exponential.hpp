@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 
 #include "dispatch.hpp"
 
@@ -30,16 +31,20 @@ requires(Degree < 16) constexpr std::array<double, Degree + 1> exp2_polynomial()
 /// The relative error of the rough exponential, of degree 5. The fine one has degree 11.
 inline constexpr double rough_exp_error = 1.2e-7;
 
-/// x ← eˣ = 2ⁿ 2ᶠ, held far above the subnormals, which are slow. Adding `rounder` leaves the whole
-/// part n in the low bits, from where a shift moves it into the exponent.
+/// Exponents are held above this, and so far above the subnormals, which are slow.
+template <std::floating_point T>
+inline constexpr T least_exponent = sizeof(T) == 4 ? -50 : -600;
+
+/// x ← eˣ = 2ⁿ 2ᶠ. Adding `rounder` leaves the whole part n in the low bits, from where a shift
+/// moves it into the exponent. The hottest loops pass `least` as a variable, because gcc then takes
+/// one instruction for the maximum and not two.
 template <std::floating_point T, std::size_t Degree, int Bytes>
-SDKDE_INLINE void exponentiate(typename Simd<T, Bytes>::Vector& x) {
+SDKDE_INLINE void exponentiate(typename Simd<T, Bytes>::Vector& x, T least = least_exponent<T>) {
 #ifdef __clang__
 #pragma clang fp reassociate(off)
 #endif
   using S = Simd<T, Bytes>;
   using Vector = typename S::Vector;
-  constexpr T least = sizeof(T) == 4 ? -50 : -600;
   x = x > least ? x : least;
   if constexpr (Bytes == 0) {
     x = Vector{std::exp(S::fold(x))};
@@ -126,6 +131,50 @@ struct RowExponentials {
     exponentiate<T, Degree, Bytes>(x);
     S::store(x, at);
     sum += x;
+  }
+};
+
+/// Adds exp(v + its row's shift) to the sum of each value's column. A column's sum is in units of
+/// the exponential of its top, which is the largest exponent that it has had.
+template <std::floating_point T>
+struct ColumnExponentials {
+  const T* values;
+  const T* shifts;
+  T* tops;
+  T* sums;
+  Index stride;
+  Index rows;
+  Index width;
+
+  template <int Bytes>
+  SDKDE_INLINE void run() const {
+    using S = Simd<T, Bytes>;
+    constexpr std::size_t degree = sizeof(T) == 4 ? 5 : 11;
+    for (Index k = 0; k < width; k += S::lanes) {
+      typename S::Vector x;
+      typename S::Vector shrink;
+      typename S::Vector sum;
+      S::load(shrink, tops + k);
+      typename S::Vector top = shrink;
+      for (Index row = 0; row < rows; ++row) {
+        S::load(x, values + row * stride + k);
+        x += shifts[row];
+        top = top > x ? top : x;
+      }
+      shrink -= top;
+      const auto has_risen = shrink < 0;  // e⁰ is not exact, and its error must not compound
+      exponentiate<T, degree, Bytes>(shrink);
+      S::load(sum, sums + k);
+      sum = has_risen ? sum * shrink : sum;
+      for (Index row = 0; row < rows; ++row) {
+        S::load(x, values + row * stride + k);
+        x = (x + shifts[row]) - top;
+        exponentiate<T, degree, Bytes>(x);
+        sum += x;
+      }
+      S::store(top, tops + k);
+      S::store(sum, sums + k);
+    }
   }
 };
 

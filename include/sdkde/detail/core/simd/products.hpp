@@ -26,7 +26,8 @@ struct Product {
   SDKDE_INLINE void run() const {
     for (Index column = 0; column < width; column += 2 * Simd<T, Bytes>::lanes) {
       Index row = 0;
-      for (; row + 6 <= rows; row += 6) block<Bytes, 6>(row, column);
+      // Eight rows go faster as five and three.
+      for (; row + 6 <= rows && row + 8 != rows; row += 6) block<Bytes, 6>(row, column);
       for (; row + 5 <= rows; row += 5) block<Bytes, 5>(row, column);
       for (; row + 3 <= rows; row += 3) block<Bytes, 3>(row, column);
       for (; row < rows; ++row) block<Bytes, 1>(row, column);

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "../costs.hpp"
-#include "symmetric.hpp"
+#include "walker.hpp"
 
 namespace sdkde::detail {
 
@@ -26,35 +27,38 @@ class DirectEngine final : public Engine {
     return Costs(sources_, request.goal).direct(real(request.points.rows()), neighbours);
   }
 
-  void evaluate(const Request& request, const Job& job, Sums& sums) const override {
-    const Tree& tree = this->tree(job.part(0, 0.02));
-    const Job setup = job.part(0.02, 0.02);
-    VectorXi rows = open_rows(sums);
-    const VectorXi positions =
-        request.self == SelfTerm::none ? VectorXi() : tree.positions(request, rows, setup);
-    rows = sorted_by_leaf(tree, request, positions, rows, setup);
+  /// The open rows of a request, and what a trial of a few of them showed.
+  struct Prepared {
+    const Tree& tree;
+    VectorXi positions;  ///< see `Tree::positions`
+    VectorXi rows;       ///< leaf by leaf
+    bool in_float;
+    double share = 0;  ///< of the sources that a query meets
+  };
 
-    bool in_float = float_is_likely();
-    if constexpr (Summer::is_gaussian) {
-      const Probe probe = try_some(tree, request, positions, rows);
-      in_float = probe.in_float;
-      // The symmetric pass saves a third of the arithmetic, but tests every source against every
-      // tile.
-      if (request.self == SelfTerm::included && rows.size() == sources_.size() &&
-          probe.share > 0.5) {
-        SymmetricPass<Summer> pass(sources_, tree, request, positions, in_float);
-        if (pass.is_safe()) return pass.run(job.part(0.02, 1), sums);
-      }
-    }
+  Prepared prepare(const Request& request, const Job& job, const Sums& sums) const {
+    const Tree& tree = this->tree(job);
+    const Job setup = job.part(1, 1);
+    const VectorXi rows = open_rows(sums);
+    VectorXi positions =
+        request.self == SelfTerm::none ? VectorXi() : tree.positions(request, rows, setup);
+    VectorXi sorted = sorted_by_leaf(tree, request, positions, rows, setup);
+    Prepared prepared{tree, std::move(positions), std::move(sorted), float_is_likely()};
+    if constexpr (Summer::is_gaussian) try_some(request, prepared);
+    return prepared;
+  }
+
+  void evaluate(const Request& request, const Job& job, Sums& sums) const override {
+    const Prepared prepared = prepare(request, job.part(0, 0.02), sums);
+    const RowList rows = prepared.rows;
     // Enough queries to share each tile, and enough tasks to share among the threads.
     const Index step = std::clamp<Index>(round_up(rows.size() / (4 * job.threads()), 24), 24, 192);
     job.part(0.02, 1).for_each_run(rows.size(), step, [&](Index first, Index count) {
-      Walker<Summer> walker(sources_, tree, request, positions, count);
-      const Span<Query> queries = walker.open({&rows[first], count});
-      const Queries listed = walker.list(queries);
-      walker.sum(listed, in_float);
-      walker.settle(listed);
-      walker.write(queries, sums);
+      Walker<Summer> walker(sources_, prepared.tree, request, prepared.positions, count);
+      const Queries queries = walker.list(walker.open(rows.segment(first, count)));
+      walker.sum(queries, prepared.in_float);
+      walker.settle(queries);
+      for (const Query* query : queries) walker.budget().write(*query, sums);
     });
   }
 
@@ -78,15 +82,10 @@ class DirectEngine final : public Engine {
     Query* query = walker.open({&row, 1}).data();
     walker.sum({&query, 1}, float_is_likely());
     walker.settle({&query, 1});
-    return walker.log_sum(*query);
+    return walker.budget().log_sum(*query);
   }
 
  private:
-  struct Probe {
-    bool in_float;
-    double share;  // of the sources that a query meets
-  };
-
   const Tree& tree(const Job& job) const {
     return tree_.get([&] { return Tree(sources_, job); });
   }
@@ -103,19 +102,20 @@ class DirectEngine final : public Engine {
   }
 
   /// Float is twice as fast, so it pays if few queries must be summed again in double.
-  Probe try_some(const Tree& tree, const Request& request, RowList positions, RowList rows) const {
+  void try_some(const Request& request, Prepared& prepared) const {
     constexpr Index picks = 12;
-    if (rows.size() < 32 * picks) return {float_is_likely(), 0};
+    const RowList rows = prepared.rows;
+    if (rows.size() < 32 * picks) return;
     std::array<int, picks> some{};
     for (Index i = 0; i < picks; ++i) some[to_size(i)] = rows[stratified(i, picks, rows.size())];
-    Walker<Summer> walker(sources_, tree, request, positions, picks);
+    Walker<Summer> walker(sources_, prepared.tree, request, prepared.positions, picks);
     const Queries queries = walker.list(walker.open(some));
     const bool tries_float = sources_.tolerance >= 1e-7;
     walker.sum(queries, tries_float);
     const Queries doubtful =
         select(queries, [&](Query& q) { return !walker.budget().vouches_for(q); });
-    return {tries_float && doubtful.size() <= picks / 4,
-            real(walker.pairs()) / real(picks * sources_.size())};
+    prepared.in_float = tries_float && doubtful.size() <= picks / 4;
+    prepared.share = real(walker.pairs()) / real(picks * sources_.size());
   }
 
   /// Neighbours in space become neighbours in the list, and so share their tiles.

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+
 #include "../../core/simd/products.hpp"
 #include "query.hpp"
 
@@ -39,37 +43,40 @@ class GaussianTile {
 
   void add(const Tile& tile, Queries queries) {
     for (Index i = 0; i < queries.size(); i += batch) {
-      add_batch(tile, queries.segment(i, std::min(batch, queries.size() - i)), infinity);
+      const Queries some = queries.segment(i, std::min(batch, queries.size() - i));
+      exponents(tile, some);
+      add_rows(tile, drop_negligible(tile, some, infinity));
     }
   }
 
   /// Also adds the queries' own terms to `members`, the tile's sources in its order. The kernel is
-  /// symmetric, so each exponential serves twice.
+  /// symmetric, so each exponent serves twice. With a gradient, every sum must hold its self term.
   void add_mutually(const Tile& tile, Queries queries, Span<Query> members, double members_cutoff) {
     if (!reflected_)
       reflected_ = arena_.take<T>((d_ + 1) * Tile::stride_for(Tile::capacity(d_))).data();
+    const bool has_gradient = !members[0].gradient.empty();
     double worst = -1;  // of the terms' errors, once there is something to collect
     for (Index i = 0; i < queries.size(); i += batch) {
       const Queries some = queries.segment(i, std::min(batch, queries.size() - i));
-      const Index rows = add_batch(tile, some, members_cutoff);
+      exponents(tile, some);
+      const Index rows = drop_negligible(tile, some, members_cutoff);
       if (rows == 0) continue;
-      reflect(tile, rows, worst >= 0);
+      if (!has_gradient) sum_columns(tile, rows, worst >= 0);
+      add_rows(tile, rows);
+      if (has_gradient) reflect(tile, rows, worst >= 0);
       for (Index r = 0; r < rows; ++r) worst = std::max(worst, term_error(*kept_[to_size(r)]));
     }
     if (worst >= 0) collect(tile, members, worst);
   }
 
  private:
-  /// Returns how many rows mattered; they are left at the top of the block.
-  Index add_batch(const Tile& tile, Queries queries, double members_cutoff) {
+  /// Exponentiates the rows that were kept, and adds each to its query.
+  void add_rows(const Tile& tile, Index rows) {
+    if (rows == 0) return;
     const Index stride = tile.stride();
-    exponents(tile, queries);
-    const Index rows = drop_negligible(tile, queries, members_cutoff);
-    if (rows == 0) return 0;
-
     exponentiate_rows<T>(isa_, budget_.tolerance(),
                          {block_, tops_, sums_, stride, rows, tile.size()});
-    if (!queries[0]->gradient.empty()) {
+    if (!kept_[0]->gradient.empty()) {
       dispatch(isa_,
                DotProducts<T>{block_, tile.terms<T>(), moments_, stride, rows, d_, tile.size()});
     }
@@ -84,7 +91,6 @@ class GaussianTile {
       for (double& component : query.gradient) component += factor * *moment++ - sum * *offset++;
       budget_.raise_cutoff(query);
     }
-    return rows;
   }
 
   void exponents(const Tile& tile, Queries queries) {
@@ -109,7 +115,8 @@ class GaussianTile {
     dispatch(isa_, RowMaxima<T>{block_, tops_, tile.stride(), rows, tile.size()});
   }
 
-  /// In high dimensions boxes prune little, but most rows still prove negligible here.
+  /// In high dimensions boxes prune little, but most rows still prove negligible here. It moves the
+  /// others to the top of the block, and counts them.
   Index drop_negligible(const Tile& tile, Queries queries, double members_cutoff) {
     Index kept = 0;
     for (Index r = 0; r < queries.size(); ++r) {
@@ -137,11 +144,28 @@ class GaussianTile {
                               tile.size(), accumulate});
   }
 
+  /// For each source s, adds Σ over the queries of w_q w_s k. Without a self term that can be of
+  /// any
+  /// size, so the first row of `reflected_` holds the logarithm of each sum's unit.
+  void sum_columns(const Tile& tile, Index rows, bool accumulate) {
+    T* const sums = reflected_ + d_ * tile.stride();
+    if (!accumulate) {
+      std::fill_n(reflected_, tile.stride(), static_cast<T>(2 * Tile::absent));
+      std::fill_n(sums, tile.stride(), T{0});
+    }
+    std::array<T, batch> shifts;
+    for (std::size_t r = 0; r < to_size(rows); ++r)
+      shifts[r] = static_cast<T>(std::log(kept_[r]->own_weight) - kept_[r]->distance2 / 2);
+    dispatch<32>(isa_, ColumnExponentials<T>{block_, shifts.data(), reflected_, sums, tile.stride(),
+                                             rows, tile.size()});
+  }
+
   void collect(const Tile& tile, Span<Query> members, double relative_error) const {
     const Index stride = tile.stride();
     for (Index slot = 0; slot < tile.size(); ++slot) {
       Query& member = members[slot];
-      const double factor = member.admit(0) / member.own_weight;
+      const double factor =
+          member.admit(member.gradient.empty() ? reflected_[slot] : 0) / member.own_weight;
       const double sum = factor * reflected_[d_ * stride + slot];
       member.sum += sum;
       member.variance += square(sum * relative_error);

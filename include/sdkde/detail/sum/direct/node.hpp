@@ -86,6 +86,8 @@ struct Node {
   Lazy<Tile> tile;
   Index bucket = -1;  ///< see `Tree`
 
+  SDKDE_NOINLINE ~Node() = default;
+
   const Node& child(bool second) const { return (*children)[second ? 1 : 0]; }
 
   /// Takes its size and bounds from its children.

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "../../core/simd/exponential.hpp"
 #include "tile.hpp"
@@ -61,13 +63,33 @@ class ErrorBudget {
  public:
   ErrorBudget(const Sources& sources, const Request& request)
       : goal_(request.goal),
-
         tolerance_(sources.tolerance),
         log_count_(std::log(static_cast<double>(sources.size()))),
         log_share_(std::log(tolerance_ / (goal_ == Goal::mean_shift ? 2 : 8) / request.shares)) {}
 
   double tolerance() const { return tolerance_; }
-  double log_count() const { return log_count_; }
+
+  /// Empties the query's sums. A source's own term is entered here, free of rounding.
+  void restart(Query& query, const Request& request) const {
+    const bool counts_itself = request.self == SelfTerm::included && query.own_weight > 0;
+    query.log_unit = counts_itself ? std::log(query.own_weight) : -infinity;
+    query.sum = counts_itself ? 1 : 0;
+    query.variance = 0;
+    query.cutoff = request.log_floor(query.row);
+    std::fill(query.gradient.begin(), query.gradient.end(), 0.0);
+    raise_cutoff(query);
+  }
+
+  double log_sum(const Query& query) const {
+    return query.log_unit + std::log(query.sum) - log_count_;
+  }
+
+  void write(const Query& query, Sums& sums) const {
+    sums.answered[to_size(query.row)] = 1;
+    if (sums.log_sum.size() > 0) sums.log_sum[query.row] = log_sum(query);
+    for (Index j = 0; j < std::min(query.gradient.size(), sums.gradient.cols()); ++j)
+      sums.gradient(query.row, j) = query.sum > 0 ? query.gradient[j] / query.sum : 0;
+  }
 
   /// Weights and counts both total n, so dropping every term below the cutoff loses at most twice
   /// the share. S (1 + depth) rises with S, so the sum so far is a safe stand-in for the final one.
@@ -95,7 +117,6 @@ class ErrorBudget {
 
  private:
   Goal goal_;
-
   double tolerance_;
   double log_count_;
   double log_share_;

@@ -47,7 +47,7 @@ class Walker {
     }
     for (Query& query : queries) {
       find_home(query);
-      restart(query);
+      budget_.restart(query, request_);
     }
     return queries;
   }
@@ -75,23 +75,9 @@ class Walker {
   /// Sums again, in double, the queries that float has left in doubt. Returns how many.
   Index settle(Queries queries) {
     const Queries doubtful = select(queries, [&](Query& q) { return !budget_.vouches_for(q); });
-    for (Query* query : doubtful) restart(*query);
+    for (Query* query : doubtful) budget_.restart(*query, request_);
     sum(doubtful, false);
     return doubtful.size();
-  }
-
-  double log_sum(const Query& query) const {
-    return query.log_unit + std::log(query.sum) - budget_.log_count();
-  }
-
-  void write(Span<const Query> queries, Sums& sums) const {
-    for (const Query& query : queries) {
-      sums.answered[to_size(query.row)] = 1;
-      if (sums.log_sum.size() > 0) sums.log_sum[query.row] = log_sum(query);
-      for (Index j = 0; j < query.gradient.size(); ++j) {
-        sums.gradient(query.row, j) = query.sum > 0 ? query.gradient[j] / query.sum : 0;
-      }
-    }
   }
 
   /// Whether a term from inside the node could reach the cutoff.
@@ -114,17 +100,6 @@ class Walker {
       query.home =
           reaches(leaf, query, request_.log_floor(query.row)) ? &tree_.tile(leaf) : nullptr;
     }
-  }
-
-  /// A source's own term is entered here, free of rounding.
-  void restart(Query& query) const {
-    const bool counts_itself = request_.self == SelfTerm::included && query.own_weight > 0;
-    query.log_unit = counts_itself ? std::log(query.own_weight) : -infinity;
-    query.sum = counts_itself ? 1 : 0;
-    query.variance = 0;
-    query.cutoff = request_.log_floor(query.row);
-    std::fill(query.gradient.begin(), query.gradient.end(), 0.0);
-    budget_.raise_cutoff(query);
   }
 
   void visit(const Node& node, Queries queries) {

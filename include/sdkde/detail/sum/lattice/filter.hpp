@@ -2,56 +2,30 @@
 // the peak, and would drown the tails.
 #pragma once
 
+#include <vector>
+
+#include "../../core/simd/taps.hpp"
 #include "layout.hpp"
 
 namespace sdkde::detail {
-
-/// out[i] = Σₜ taps[t] in[i + t · stride], running past `count` by less than `overrun`.
-struct Correlation {
-  static constexpr Index overrun = 32;
-
-  Values taps;
-  const double* in;
-  double* out;
-  Index stride;
-  Index count;
-
-  template <int Bytes>
-  SDKDE_INLINE void run() const {
-    using S = Simd<double, Bytes>;
-    for (Index i = 0; i < count; i += 8 * S::lanes) {
-      typename S::Vector sums[8] = {};  // NOLINT(modernize-avoid-c-arrays): see products.hpp
-      const double* from = in + i;
-      for (Index t = 0; t < taps.size(); ++t, from += stride) {
-        SDKDE_UNROLL
-        for (Index v = 0; v < 8; ++v) {
-          typename S::Vector value;
-          S::load(value, from + v * S::lanes);
-          sums[v] += taps[t] * value;
-        }
-      }
-      SDKDE_UNROLL
-      for (Index v = 0; v < 8; ++v) S::store(sums[v], out + i + v * S::lanes);
-    }
-  }
-};
 
 /// Filters up to `width` neighbouring lines at a time, through a padded copy.
 class LineFilter {
  public:
   LineFilter(Values taps, Index length, Index width, Isa isa)
-      : taps_(taps),
+      : taps_(to_size(taps.size())),
         length_(length),
         width_(width),
         isa_(isa),
-        in_((length + taps.size()) * width + Correlation::overrun),
-        out_(length * width + Correlation::overrun) {
-    fill({in_.data(), (length + taps.size()) * width + Correlation::overrun}, 0);
+        in_((length + taps.size()) * width + Correlation<double>::overrun),
+        out_(length * width + Correlation<double>::overrun) {
+    fill({in_.data(), (length + taps.size()) * width + Correlation<double>::overrun}, 0);
+    for (Index t = 0; t < taps.size(); ++t) taps_[to_size(t)] = {t * width, taps[t]};
   }
 
   /// Node i of line k is at first[i · stride + k], for k below `lines`.
   void apply(double* first, Index stride, Index lines) {
-    const Index half = taps_.size() / 2;
+    const Index half = std::ssize(taps_) / 2;
     double* const copy = in_.data() + half * width_;
     move(first, stride, copy, width_, length_, lines);
     // Most of a patch's corners are empty.
@@ -63,7 +37,7 @@ class LineFilter {
     const Index from = std::max<Index>(0, (begin - copy) / width_ - half);
     const Index size = std::min(length_, divide_up(end - copy, width_) + half) - from;
     dispatch<32>(
-        isa_, Correlation{taps_, in_.data() + from * width_, out_.data(), width_, size * width_});
+        isa_, Correlation<double>{taps_, in_.data() + from * width_, out_.data(), size * width_});
     move(out_.data(), width_, first + from * stride, stride, size, lines);
   }
 
@@ -75,7 +49,7 @@ class LineFilter {
       std::copy_n(from + i * from_stride, lines, to + i * to_stride);
   }
 
-  Values taps_;
+  std::vector<Tap<double>> taps_;
   Index length_;
   Index width_;
   Isa isa_;

@@ -5,8 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "../../../engine.hpp"
 #include "../../core/lazy.hpp"
-#include "compression.hpp"
 #include "exponential_line.hpp"
 #include "polynomial_line.hpp"
 
@@ -25,20 +25,24 @@ class RunningSumEngine final : public Engine {
   }
 
   double cost(const Request& request) const override {
-    return 10 * real(sources_.size()) + 100 * real(request.points.rows());
+    return 25 * real(sources_.size()) + 100 * real(request.points.rows());
   }
 
   void evaluate(const Request& request, const Job& job, Sums& sums) const override {
-    const Job first = job.part(0, 0.5);
-    const auto compression = request.goal == Goal::sum
-                                 ? QuadratureCompression::of(sources_, request.points.col(0))
-                                 : std::nullopt;
-    if (compression) {
-      answer(build(compression->compress(sources_.sample, first), Job()), 0, request,
-             job.part(0.5, 1), sums);
-    } else {
-      answer(line(first), log_unit(), request, job.part(0.5, 1), sums);
-    }
+    const Line& sorted = line(job.part(0, 0.5));
+    // What cancels is near the query, and so no larger than the peak.
+    const double tolerance = request.goal == Goal::sum ? infinity : sources_.tolerance / 2;
+    // In rising order, each query finds in the cache what the last one read.
+    const VectorXi order = rising_order(request.points.col(0), job);
+    const double unit = log_unit();
+    job.part(0.5, 1).for_each_run(order.size(), 256, [&](Index first, Index count) {
+      const VectorXd places = take(request.points.col(0), {&order[first], count});
+      for (Index i = 0; i < count; ++i) {
+        const std::optional<double> value = sorted.log_sum(places[i], tolerance);
+        sums.log_sum[order[first + i]] = value.value_or(0) + unit;
+        sums.answered[to_size(order[first + i])] = value ? 1 : 0;
+      }
+    });
   }
 
   bool prepare_for_points(const Job& job) const override {
@@ -72,22 +76,6 @@ class RunningSumEngine final : public Engine {
     return line_.get([&] {
       return build(SortedValues(sources_.sample.column(0), sources_.sample.unequal_weights(), job),
                    job.part(1, 1));
-    });
-  }
-
-  /// In rising order, each query finds in the cache what the last one read.
-  void answer(const Line& line, double log_unit, const Request& request, const Job& job,
-              Sums& sums) const {
-    // What cancels is near the query, and so no larger than the peak.
-    const double tolerance = request.goal == Goal::sum ? infinity : sources_.tolerance / 2;
-    const VectorXi order = rising_order(request.points.col(0), job);
-    job.for_each_run(order.size(), 256, [&](Index first, Index count) {
-      const VectorXd places = take(request.points.col(0), {&order[first], count});
-      for (Index i = 0; i < count; ++i) {
-        const std::optional<double> value = line.log_sum(places[i], tolerance);
-        sums.log_sum[order[first + i]] = value.value_or(0) + log_unit;
-        sums.answered[to_size(order[first + i])] = value ? 1 : 0;
-      }
     });
   }
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <cmath>
 
-#include "../../../engine.hpp"
 #include "../../core/simd/radial.hpp"
 #include "../../core/small.hpp"
+#include "../even_grid.hpp"
 
 namespace sdkde::detail {
 
@@ -41,6 +41,13 @@ class Footprint {
   const Cell& counts() const { return counts_; }
   /// Of the padded rows that `add` writes to.
   Index stride() const { return counts_[0] + 8; }
+
+  /// How many rows of the grid one kernel covers, and how many points of each.
+  double rows() const {
+    return std::min(2 * radii_[1] + 1, real(counts_[1])) *
+           std::min(2 * radii_[2] + 1, real(counts_[2]));
+  }
+  Index width() const { return width_; }
 
   /// Adds source i's kernel to the grid's points from `first` to `last`, row by row.
   template <int Bytes>
@@ -118,22 +125,14 @@ SDKDE_ON_DEMAND class SplatEngine final : public Engine {
  public:
   explicit SplatEngine(const Sources& sources) : sources_(sources) {}
 
-  /// Far from the origin, a grid's points are too coarsely rounded to count as evenly spaced.
   bool applies(const Request& request) const override {
-    const Grid* grid = request.grid;
-    if (!grid || request.goal != Goal::sum || grid->dimension() < 2 || grid->dimension() > 3)
-      return false;
-    const VectorXd widths = sources_.bandwidth.widths();
-    for (Index j = 0; j < widths.size(); ++j) {
-      const double farthest = std::max(-grid->lower()[j], grid->upper()[j]);
-      if (!(sources_.rounding * farthest / widths[j] < sources_.tolerance / 8)) return false;
-    }
-    return true;
+    return is_even_grid(sources_, request) && sources_.dimension() >= 2;
   }
 
-  /// It forms no term that the direct engine would not, so only the passes over the data count.
   double cost(const Request& request) const override {
-    return 20 * real(sources_.size() + request.points.rows());
+    const Footprint footprint(sources_, *request.grid);
+    return 20 * real(request.points.rows()) +
+           real(sources_.size()) * (20 + footprint.rows() * (6 + 0.3 * real(footprint.width())));
   }
 
   /// Each task takes a slab of layers along the last axis.
