@@ -1,5 +1,5 @@
-# Each .cpp file here is a complete program.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+# Each .cpp file here and in recipes/ is a complete program.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp recipes/*.cpp)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})

@@ -2,15 +2,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <fstream>
 #include <numbers>
 #include <numeric>
 #include <sdkde/sdkde.hpp>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "support/csv.hpp"
 #include "support/plot.hpp"
 
 namespace {
@@ -20,20 +19,6 @@ using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
 enum Column { longitude, latitude, depth };
-
-MatrixXd read_hypocentres(const std::string& path) {
-  std::ifstream file(path);
-  std::string rest;
-  std::getline(file, rest);  // the header
-  std::vector<double> values;
-  char comma = 0;
-  for (double north = 0, east = 0, down = 0; file >> north >> comma >> east >> comma >> down;) {
-    values.insert(values.end(), {east, north, down});
-    std::getline(file, rest);
-  }
-  if (!file.eof() || values.empty()) throw std::runtime_error("cannot read " + path);
-  return MatrixXd::Map(values.data(), 3, std::ssize(values) / 3).transpose();
-}
 
 /// The straight distance in km from each event to the nearest other.
 VectorXd isolation(const MatrixXd& events) {
@@ -91,7 +76,8 @@ plot $regions with image notitle, \
 }  // namespace
 
 int main() {
-  const MatrixXd events = read_hypocentres(SDKDE_DATA_DIR "/quakes.csv");
+  MatrixXd events = support::read_csv(SDKDE_DATA_DIR "/quakes.csv").leftCols(3);
+  events.col(longitude).swap(events.col(latitude));  // the file has the latitude first
 
   using sdkde::Axis;
   const sdkde::SDKDE<> density(
