@@ -18,3 +18,16 @@ require() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
+
+# require_environment FOLDER SPECIFICATION...: makes a conda-forge environment in FOLDER, and says
+# so. A specification is a package, or `--file` and an environment file. The environment is kept
+# until those change.
+require_environment() {
+  local folder=$1 wanted
+  shift
+  wanted=$(if [[ $1 == --file ]]; then cat "$2"; else echo "$*"; fi)
+  [[ -f $folder/specification && $(<"$folder/specification") == "$wanted" ]] && return
+  echo "Installing $* into $folder, which needs micromamba" >&2
+  micromamba create -y -q -p "$folder" --override-channels -c conda-forge "$@" >&2
+  echo "$wanted" >"$folder/specification"
+}
