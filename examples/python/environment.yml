@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python=3.11
   - pip
-  - nanobind
+  - nanobind>=2.12,<3
   - scikit-build-core
   - numpy
   - scipy
