@@ -24,8 +24,11 @@ struct Sources {
   /// The xᵢ and wᵢ. On each axis of its support, a source also counts at all its mirror images or
   /// periodic copies. Only a Gaussian sum has a support, on axes where H has no correlation.
   Sample sample;
+  /// H = L Lᵀ.
   Bandwidth bandwidth;
+  /// The shape k.
   RadialKernel kernel;
+  /// The ε of each `Goal`. 0 asks for the full sum.
   double tolerance;
   /// The logarithm of the mass that S stands for, where it is one of several sums.
   double log_mass;
@@ -33,8 +36,10 @@ struct Sources {
   Eigen::VectorXd origin;
   /// The rounding error of a whitened coordinate, relative to its size.
   double rounding;
+  /// The vector instructions that inner loops may use.
   InstructionSet isa = detail::best_isa();
 
+  /// Finds the origin and the rounding error. The tolerance is held to 0.01 at most.
   Sources(Sample points, Bandwidth h, const RadialKernel& k, double epsilon, double log_total = 0)
       : sample(std::move(points)),
         bandwidth(std::move(h)),
@@ -64,8 +69,11 @@ struct Sources {
     }
   }
 
+  /// The number of sources.
   Index size() const { return sample.size(); }
+  /// The number of axes.
   Index dimension() const { return sample.dimension(); }
+  /// Whether each source also counts at its mirror images or periodic copies.
   bool has_images() const { return !sample.support().empty(); }
 
   /// From the data's units to bandwidths about the origin, in place.
@@ -74,6 +82,7 @@ struct Sources {
     bandwidth.whiten(rows);
   }
 
+  /// A copy of some rows of the points, after `whiten`.
   Eigen::MatrixXd whitened(Points points, Span<const int> rows) const {
     Eigen::MatrixXd z = detail::take_rows(points, rows);
     whiten(z);
@@ -89,6 +98,7 @@ enum class Goal {
   mean_shift,  ///< only ∇ log S, within 20 ε
 };
 
+/// Whether the goal asks for ∇ log S.
 constexpr bool wants_gradient(Goal goal) { return goal >= Goal::gradient; }
 
 /// What a query does with the term of its own source.
@@ -100,8 +110,11 @@ enum class SelfTerm {
 
 /// Where a kernel sum is wanted.
 struct Request {
+  /// The queries, in the units of the sources.
   Points points;
+  /// What is wanted at each point.
   Goal goal = Goal::log_sum;
+  /// What each point does with its own source's term.
   SelfTerm self = SelfTerm::none;
   /// Each point's own source, or −1 if it has none. If this is empty, point i has source i.
   Span<const int> own_sources{};
@@ -111,11 +124,14 @@ struct Request {
   int shares = 1;
   /// If not null, the points are whole layers of this grid, from its point `grid_offset` on.
   const Grid* grid = nullptr;
+  /// The place in `grid` of the first point.
   Index grid_offset = 0;
 
+  /// One point's own source, or −1 if it has none.
   Index own_source(Index row) const {
     return self == SelfTerm::none ? -1 : own_sources.empty() ? row : own_sources[row];
   }
+  /// One point's entry of `log_floors`, or −∞ if that is empty.
   double log_floor(Index row) const {
     return log_floors.empty() ? -detail::infinity : log_floors[row];
   }
@@ -125,10 +141,12 @@ struct Request {
 struct Sums {
   Eigen::VectorXd log_sum;   ///< empty for a mean shift that is not shared
   Eigen::MatrixXd gradient;  ///< of log S, in bandwidths; empty unless wanted; 0 where S is 0
+  /// An engine sets a row to 1 when it has filled that row.
   std::vector<unsigned char> answered;
   /// The sums' unit. It starts as `Sources::log_mass`.
   double log_mass;
 
+  /// Room for the answer to a request, with no row answered.
   Sums(const Request& request, double log_unit)
       : log_sum(detail::new_vector(
             request.goal == Goal::mean_shift && request.shares == 1 ? 0 : request.points.rows())),

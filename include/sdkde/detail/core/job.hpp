@@ -34,6 +34,7 @@ class Job {
 #endif
   }
 
+  /// How many threads `for_each` uses.
   Index threads() const { return threads_; }
 
   /// The part that spans [from, to] of this job's progress.

@@ -11,11 +11,13 @@ namespace sdkde::mpi {
 /// rank, so that none is left waiting. Weights are on one scale across the ranks.
 class Shard {
  public:
+  /// Rows of equal weight.
   template <PointSet X>
   Shard(const X& points) {
     keep(points, [&] { sample_.emplace(points); });
   }
 
+  /// Rows with a weight each.
   template <PointSet X, PointSet W>
   Shard(const X& points, const W& weights) {
     keep(points, [&] {
@@ -29,6 +31,7 @@ class Shard {
     });
   }
 
+  /// A sample's rows, weights and support.
   Shard(const Sample& sample) : sample_(sample), support_(sample.support()) {}
 
   /// The same on every rank.
@@ -38,6 +41,7 @@ class Shard {
     return bounded;
   }
 
+  /// An `Axis` for each column, or none for all of space.
   const std::vector<Axis>& support() const { return support_; }
 
   /// Throws if the input was bad.
@@ -46,6 +50,7 @@ class Shard {
     return sample_ ? std::optional(sample_->with_support(support_)) : std::nullopt;
   }
 
+  /// The logarithm of the mean weight, or −∞ if this rank has no weight.
   double log_mean_weight() const {
     return sample_ && !is_weightless_ ? sample_->log_mean_weight() : -detail::infinity;
   }
