@@ -26,6 +26,16 @@ struct Options {
 
 namespace detail {
 
+/// For work that is one step of a larger stage. All its reports become that stage's, at one
+/// fraction, so that it can still be cancelled.
+inline Options within(Options options, std::string_view stage, double fraction) {
+  if (!options.progress) return options;
+  options.progress = [report = options.progress, stage, fraction](const Progress& /*inner*/) {
+    return report({stage, fraction});
+  };
+  return options;
+}
+
 /// The options with their tolerance filled in, once they are checked.
 inline Options resolve(Options options, bool in_float) {
   const double finest = in_float ? 1e-6 : 1e-12;

@@ -81,9 +81,10 @@ class SelectionContext : public FitContext {
     using namespace detail;
     const Bandwidth bandwidth = usable(wanted, sample(), *this);
     const Job job = options().job("shift");
-    const Sample centres = score_traits().moves
-                               ? displaced(sample(), score().displacement(nullptr, bandwidth, job))
-                               : sample();
+    const Sample centres =
+        score_traits().moves
+            ? displaced(sample(), score().displacement(nullptr, bandwidth, job), job)
+            : sample();
     return {on_support(centres, sample().support(), bandwidth, kernel(), options()), bandwidth};
   }
 

@@ -112,6 +112,9 @@ inline constexpr double least_responsibility = 0.02;
 /// In validation a component is tried on the rows of which it has this share, at this tolerance.
 inline constexpr double least_tried = 1e-4;
 inline constexpr double trial_tolerance = 1e-3;
+/// The nats that a row must lose to narrower kernels for still narrower ones to be skipped. A
+/// density so much lower has no effect on the stack.
+inline constexpr double hopeless_loss = 12;
 /// A nearest-neighbour kernel's mean squared radius, over that of the third nearest row. It is
 /// tried in two and three dimensions, once the mixtures have grown this large.
 inline constexpr double neighbour_variance = 0.5;
@@ -139,6 +142,8 @@ inline constexpr int most_cells = 4096;
 /// more for each comparison. Each half keeps some rows.
 inline constexpr double split_significance = 6;
 inline constexpr double least_stratum_rows = 4;
+/// Correlations are compared among the first so many continuous columns, which bounds the cost.
+inline constexpr int most_multiplied_columns = 24;
 /// The rows that the whole table's frequencies, or its values, are worth in each stratum.
 inline constexpr double borrowed_rows = 0.25;
 /// A stratum's tail, as a share of a whole estimate's.

@@ -63,10 +63,14 @@ SDKDE_ON_DEMAND class BlendedFlow final : public FlowModel {
 
   MatrixXd displacement(Points points, const Bandwidth& bandwidth) const override {
     const Index d = sample_.dimension();
-    if (mixture_.empty()) return empirical_move(sample_, bandwidth, options_, points);
-    require_queries(points, d);
+
     const Job job = options_.job("score");
-    const auto field = [&](Points nodes) { return follow(nodes, bandwidth); };
+    const auto field = [&](Points nodes) {
+      require_queries(nodes, d);
+      return mixture_.empty() ? empirical_move(sample_, bandwidth, options_, nodes)
+                              : follow(nodes, bandwidth);
+    };
+    if (points.cols() != d) return field(points);
     VectorXd spacing = bandwidth.conditional_widths();
     scale(spacing, d == 1 ? 1.0 / 24 : 1.0 / 4);
     if (d == 1 && points.rows() >= Tabulation<1>::least_points)

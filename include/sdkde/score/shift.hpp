@@ -29,8 +29,10 @@ inline MatrixXd implied_score(MatrixXd moves, const Bandwidth& bandwidth) {
 }
 
 /// The sample's rows, each with its move added. It has no support.
-inline Sample displaced(const Sample& sample, MatrixXd moves) {
-  add(moves, sample.points());
+inline Sample displaced(const Sample& sample, MatrixXd moves, const Job& job = {}) {
+  job.silent().for_each_run(moves.size(), 1 << 16, [&](Index first, Index count) {
+    add(Span<double>(moves).segment(first, count), Values(sample.points()).segment(first, count));
+  });
   return sample.moved_to(std::move(moves));
 }
 

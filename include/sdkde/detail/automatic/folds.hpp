@@ -86,12 +86,21 @@ SDKDE_ON_DEMAND class Fold {
       for (int i = 0; i < shares.rows(); ++i) {
         if (shares(i, k) > 0) near.push_back(i);
       }
-      const MatrixXd points = take_rows(points_, near);
-      for (Index s = 0; s < smoothings.size() && !near.empty(); ++s) {
+      // Narrower kernels are not tried on a row for which wider ones have already fallen far.
+      VectorXd best = filled(points_.rows(), -infinity);
+      MatrixXd points = take_rows(points_, near);
+      for (Index s = smoothings.size() - 1; s >= 0 && !near.empty(); --s) {
         const VectorXd values = log_density(model.part(k, smoothings[s], members, context), kernel,
                                             context.options(), {points}, Job());
-        for (Index i = 0; const int row : near)
-          totals(row, s) = log_add(totals(row, s), values[i++]);
+        std::size_t kept = 0;
+        for (Index i = 0; const int row : near) {
+          totals(row, s) = log_add(totals(row, s), values[i]);
+          best[row] = std::max(best[row], values[i]);
+          if (!(values[i++] < best[row] - tuning::hopeless_loss)) near[kept++] = row;
+        }
+        if (kept == near.size()) continue;
+        near.resize(kept);
+        points = take_rows(points_, near);
       }
     }
     put_rows(totals, held_, logs);

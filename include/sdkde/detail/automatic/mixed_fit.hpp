@@ -56,7 +56,7 @@ SDKDE_ON_DEMAND class MixedFit {
 
     const Job job = context_.options().job("strata");
     for (const Leaf& leaf : leaves) {
-      job.report(real(std::ssize(strata_.strata)) / real(count + 1));
+      job.report(done_ = real(std::ssize(strata_.strata)) / real(count + 1));
       strata_.strata.push_back(stratum_of(leaf));
     }
     Transforms identities;
@@ -73,11 +73,9 @@ SDKDE_ON_DEMAND class MixedFit {
   using Column = Stratification<>::Column;
   using Leaf = Stratification<>::Leaf;
 
-  /// The fits of single columns and strata report neither notes nor progress.
+  /// The fits of single columns and strata leave no notes.
   FitContext quiet(const SummedKernel& kernel) const {
-    Options options = context_.options();
-    options.progress = nullptr;
-    return {kernel, std::move(options), nullptr};
+    return {kernel, within(context_.options(), "strata", done_), nullptr};
   }
 
   SelectionContext context_for(const Sample& rows) const {
@@ -90,6 +88,7 @@ SDKDE_ON_DEMAND class MixedFit {
     Model model =
         build(choose_plan(context.sample(), context, scope), {context.sample(), context.options()});
     model.choices = nullptr;
+    model.options.progress = nullptr;
     return std::make_shared<const Estimate>(std::move(model));
   }
 
@@ -260,6 +259,7 @@ SDKDE_ON_DEMAND class MixedFit {
   std::vector<Column> columns_;
   Transforms transforms_;  // of the columns that have a density
   Strata strata_;
+  double done_ = 0;  // the share of the strata that are fitted
 };
 
 struct MixedMethod {

@@ -119,6 +119,9 @@ inline bool keeps_its_range(const Sample& before, const Sample& after, Index j) 
 /// None where the choices must be made afresh.
 SDKDE_ON_DEMAND std::optional<Model> warm_refit(const Model& old, const Sample& sample) {
   if (!old.choices || sample.support() != old.recipe->sample.support()) return std::nullopt;
+  // With this many rows a global estimate is chosen sooner than local ones are placed.
+  if (old.choices->locals.empty() && sample.size() > mixture_rows(sample.dimension()))
+    return std::nullopt;
   const double growth = sample.effective_size() / old.choices->size;
   if (growth < 0.4 || growth > 2.5 ||
       sample.effective_size() < 4 * parameters_per_component(sample.dimension()))

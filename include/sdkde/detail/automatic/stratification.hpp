@@ -13,7 +13,7 @@
 namespace sdkde::detail {
 
 /// A regression tree (Breiman, Friedman, Olshen and Stone, 1984) whose splits are on codes, and
-/// whose responses are all the numeric columns and their squares.
+/// whose responses are all the numeric columns, their squares, and the continuous ones' products.
 SDKDE_ON_DEMAND class Stratification {
  public:
   struct Column {
@@ -104,11 +104,12 @@ SDKDE_ON_DEMAND class Stratification {
     return best;
   }
 
-  /// A column for each row: the numeric columns and their squares, with mean 0 and variance 1.
-  /// `sources` gets the column that each comes from.
+  /// A column for each row: the responses, with mean 0 and variance 1.
+  /// `sources` gets the column that each comes from, if that is one column.
   MatrixXd responses(const Leaf& leaf, RowList rows, std::vector<std::size_t>& sources) const {
     const VectorXd weights = take(counts_, rows);
     std::vector<double> values;
+    std::vector<std::size_t> factors;  // where the continuous columns start among the values
     for (std::size_t j = 0; j < columns_.size(); ++j) {
       if (columns_[j].numbers.size() == 0) continue;
       const bool is_indicator = columns_[j].has_point_mass && !leaf.is_continuous[j];
@@ -116,11 +117,24 @@ SDKDE_ON_DEMAND class Stratification {
       for (double& value : Span<double>(x))
         value = !is_indicator ? value : std::isnan(value) ? 0 : 1;
       for (int power = 1; power <= (is_indicator ? 1 : 2) && standardise(x, weights); ++power) {
+        if (power == 1 && leaf.is_continuous[j] &&
+            std::ssize(factors) < tuning::most_multiplied_columns)
+          factors.push_back(values.size());
         for (double& value : Span<double>(x)) {
           values.push_back(value);
           value = square(std::min(std::abs(value), 3.0));
         }
         sources.push_back(j);
+      }
+    }
+    for (std::size_t a = 0; a < factors.size(); ++a) {
+      for (std::size_t b = 0; b < a; ++b) {
+        VectorXd x = to_vector({&values[factors[a]], rows.size()});
+        multiply(x, {&values[factors[b]], rows.size()});
+        for (double& value : Span<double>(x)) value = std::clamp(value, -9.0, 9.0);
+        if (!standardise(x, weights)) continue;
+        for (const double value : Values(x)) values.push_back(value);
+        sources.push_back(columns_.size());
       }
     }
     return transposed({values.data(), rows.size(), std::ssize(sources), rows.size()});

@@ -15,6 +15,16 @@
 
 namespace sdkde::detail {
 
+/// For a column in which one row has nearly all the weight: the weighted root mean square distance
+/// from that row, or the rows' mean spacing if that is more.
+inline double spread_about(const Sample& sample, Index j, double centre) {
+  const Values x = sample.column(j);
+  const double range = sample.upper()[j] - sample.lower()[j];
+  const double variance = sum_over(
+      x.size(), [&](Index i) { return sample.weight(i) * square((x[i] - centre) / range); });
+  return range * std::max(std::sqrt(variance), 1 / real(sample.size() + 3));
+}
+
 /// A few wide kernels at the sample's middle, so that no new row is ever catastrophic. Their shares
 /// fall as the cube of their widths, which leaves the variance almost alone. The widest comes
 /// first.
@@ -28,7 +38,7 @@ SDKDE_ON_DEMAND std::vector<Part> tail_parts(const Sample& sample,
     const SortedValues sorted(few.column(j), few.weights());
     middle(0, j) = (sorted.quantile(0.5 - 1e-9) + sorted.quantile(0.5 + 1e-9)) / 2;
     const double range = sorted.quantile(0.98 + 1e-6) - sorted.quantile(0.02 - 1e-6);
-    deviations[j] = (range > 0 ? range : sample.upper()[j] - sample.lower()[j]) / 4;
+    deviations[j] = range > 0 ? range / 4 : spread_about(sample, j, middle(0, j));
   }
 
   std::vector<Part> parts;

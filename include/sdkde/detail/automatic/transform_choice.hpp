@@ -95,6 +95,7 @@ SDKDE_ON_DEMAND class TransformChoice {
     const Sample rows = thin(few_, d <= 2 ? 1024 : 512);
     const FactoredMixture components = factored(fit.mixture);
     MatrixXd z = fit.whitening.to_local(transformed(transforms(), rows, job_).points());
+    MatrixXd by_rows = transposed(z);
     const MatrixXd shares = responsibilities(components, z, job_);
     Regression<> regression{{}, {}, shares.cols()};
     for (Index k = 0; k < shares.cols(); ++k) {
@@ -111,7 +112,8 @@ SDKDE_ON_DEMAND class TransformChoice {
       for (auto& member : regression.members) {
         const Factored& component = components[to_size(member.group)];
         const auto term = [&](Index l) {
-          return l == j ? 0 : (z(member.row, l) - component.mean[l]) * component.precision(l, j);
+          return l == j ? 0
+                        : (by_rows(l, member.row) - component.mean[l]) * component.precision(l, j);
         };
         member.predictor = -sum_over(d, term) / component.precision(j, j);
       }
@@ -119,6 +121,7 @@ SDKDE_ON_DEMAND class TransformChoice {
       choice =
           searches_[to_size(j)]->by_regression(choice, proposals_[to_size(j)], regression, price);
       replace(column(z, j), searches_[to_size(j)]->transform(choice), regression.x);
+      for (Index i = 0; i < z.rows(); ++i) by_rows(j, i) = z(i, j);
     }
   }
 

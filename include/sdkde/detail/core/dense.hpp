@@ -66,11 +66,16 @@ class Panel {
                                          stride, m.cols(), m.rows(), count});
   }
 
-  /// out = thisᵀ · other, over the first `count` rows. One of the two must end there.
+  /// out = thisᵀ · other, over the first `count` rows. One of the two must end there, and `other`
+  /// must be this one with its rows scaled, so that the result is symmetric.
   void cross(const Panel& other, Index count, MatrixXd& out) const {
-    out.resize(columns_, other.columns_);
+    out.resize(columns_, columns_);
     dispatch(best_isa(), DotProducts<double>{other.column(0), column(0), out.data(), stride,
-                                             other.columns_, columns_, count});
+                                             columns_, columns_, count, true});
+    const Rows result = out;
+    for (Index j = 1; j < columns_; ++j) {
+      for (Index i = 0; i < j; ++i) result(i, j) = result(j, i);
+    }
   }
 
  private:

@@ -155,7 +155,7 @@ inline void require_finite(Points points, std::string_view name,
                            std::string_view advice = "drop that row or fill in the value",
                            bool allows_infinity = false) {
   for (Index j = 0; j < points.cols(); ++j) {
-    if (std::isfinite(sum(points.col(j)))) continue;
+    if (points.rows() > 16 && range_of(points.col(j)).is_finite) continue;
     for (Index i = 0; i < points.rows(); ++i) {
       if (allows_infinity ? !std::isnan(points(i, j)) : std::isfinite(points(i, j))) continue;
       refuse({name, " has ", points(i, j), " at row ", i, ", column ", j, "; ", advice},

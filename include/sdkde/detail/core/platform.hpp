@@ -35,12 +35,9 @@ static_assert(sizeof(Eigen::Index) == 8,
 // For a function that has many callers, and does enough work to dwarf a call. Compiling a copy for
 // each caller would only cost time.
 #define SDKDE_NOINLINE __attribute__((noinline))
-// For one that runs once in a fit or a batch, and has no loop over the rows. It is made small.
-#define SDKDE_COLD __attribute__((cold))
 #else
 #define SDKDE_INLINE inline
 #define SDKDE_NOINLINE
-#define SDKDE_COLD
 #define SDKDE_UNROLL
 #endif
 

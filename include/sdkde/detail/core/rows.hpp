@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <vector>
 
 #include "vectors.hpp"
 
@@ -31,6 +32,15 @@ SDKDE_NOINLINE inline VectorXi to_rows(RowList rows) {
   VectorXi copy(rows.size());
   std::copy(rows.begin(), rows.end(), copy.data());
   return copy;
+}
+
+/// The lists one after another.
+inline VectorXi joined(const std::vector<std::vector<int>>& lists) {
+  std::vector<int> all;
+  for (const std::vector<int>& list : lists) {
+    for (const int row : list) all.push_back(row);
+  }
+  return to_rows(all);
 }
 
 SDKDE_NOINLINE inline MatrixXd zeros(Index rows, Index columns) {

@@ -30,9 +30,9 @@ SDKDE_ON_DEMAND Part shifted_part(const SelectionContext& context, const Sample&
   if (traits.is_kernel_sum) {
     const FittedScore score =
         Access::state(context).fit_score(rows, {context.kernel(), options, nullptr});
-    centres = displaced(rows, score.displacement(nullptr, bandwidth, job));
+    centres = displaced(rows, score.displacement(nullptr, bandwidth, job), job);
   } else if (traits.moves) {
-    centres = displaced(rows, context.score().displacement(&rows.points(), bandwidth, job));
+    centres = displaced(rows, context.score().displacement(&rows.points(), bandwidth, job), job);
   }
   return {on_support(centres, rows.support(), bandwidth, context.kernel(), options), bandwidth};
 }

@@ -89,8 +89,9 @@ SDKDE_ON_DEMAND VectorXd mixed_log_pdf(const Model& model, Points points) {
   VectorXd total = filled(points.rows(), -infinity);
   if (points.rows() == 0) return total;
   const CodedPoints<> coded(*model.strata, points);
-  for (const Stratum& stratum : model.strata->strata) {
-    const VectorXd logs = coded.term(stratum, model.options.job("density").silent());
+  const Job job = model.options.job("density");
+  for (Index s = 0; const Stratum& stratum : model.strata->strata) {
+    const VectorXd logs = coded.term(stratum, job.step(s++, std::ssize(model.strata->strata)));
     for (Index i = 0; i < total.size(); ++i) total[i] = log_add(total[i], logs[i]);
   }
   return total;
@@ -109,8 +110,9 @@ SDKDE_ON_DEMAND VectorXd mixed_leave_one_out(const Model& model) {
          "themselves"});
   const CodedPoints<> coded(*model.strata, model.origins.points());
   VectorXd total = filled(model.origins.size(), -infinity);
-  for (const Stratum& stratum : model.strata->strata) {
-    VectorXd logs = coded.term(stratum, model.options.job("density").silent());
+  const Job job = model.options.job("density");
+  for (Index s = 0; const Stratum& stratum : model.strata->strata) {
+    VectorXd logs = coded.term(stratum, job.step(s++, std::ssize(model.strata->strata)));
     const VectorXd own = stratum.density && stratum.rows.size() > 0
                              ? stratum.density->evaluator.leave_one_out_log_pdf()
                              : filled(stratum.rows.size(), 0);

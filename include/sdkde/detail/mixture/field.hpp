@@ -25,17 +25,16 @@ SDKDE_ON_DEMAND struct MixtureField {
   /// At a panel's worth of points.
   void evaluate(Posterior<>& posterior, Points points, Rows out) const {
     posterior.evaluate(components, points, {}, background);
-    for (Index j = 0; j < out.cols(); ++j) fill(out.col(j), 0);
+    const Panel sums(out.cols());
     for (std::size_t k = 0; k < components.size(); ++k) {
       const Values share = posterior.share(static_cast<Index>(k));
       if (out.cols() > 4 && range_of(share).upper < 1e-12) continue;
-      const Points part = posterior.mapped(components[k], maps[k]).rows(out.rows());
-      for (Index j = 0; j < out.cols(); ++j) {
-        SDKDE_VECTORISE
-        for (Index i = 0; i < out.rows(); ++i)
-          out(i, j) += share[i] > 1e-40 ? share[i] * part(i, j) : 0;
-      }
+      const Panel& part = posterior.mapped(components[k], maps[k]);
+      for (Index j = 0; j < out.cols(); ++j)
+        dispatch<32>(best_isa(),
+                     SharedSum{share.data(), part.column(j), sums.column(j), out.rows()});
     }
+    copy(sums.rows(out.rows()), out);
   }
 
   MatrixXd operator()(Points points, const Job& job) const {

@@ -10,7 +10,7 @@ namespace sdkde::detail {
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vector attribute
 
-/// out = log_peak − |(x − mean) W|² / 2 − tr(Σ⁻¹ scatter) / 2. It leaves x − mean in `offsets`.
+/// out = log_peak − |(x − mean) W|² / 2 − tr(Σ⁻¹ scatter) / 2. `offsets` is scratch space.
 struct LogDensities {
   const Factored& component;
   const double* points;
@@ -22,7 +22,6 @@ struct LogDensities {
   template <int Bytes>
   SDKDE_INLINE void run() const {
     using S = Simd<double, Bytes>;
-    constexpr Index vectors = 4;
     const Index d = component.mean.size();
     const Values mean = component.mean;
     const Points w = component.whitener;
@@ -31,27 +30,19 @@ struct LogDensities {
       typename S::Vector squares[vectors] = {};
       typename S::Vector value;
       for (Index j = 0; j < d; ++j) {
-        typename S::Vector z[vectors];
         SDKDE_UNROLL
         for (Index v = 0; v < vectors; ++v) {
           S::load(value, own.points + j * Panel::stride + first + v * S::lanes);
           value -= mean[j];
-          S::store(value, own.offsets + j * Panel::stride + first + v * S::lanes);
-          z[v] = value * w(j, j);
+          S::store(value, own.offsets + (j * vectors + v) * S::lanes);
         }
-        for (Index k = 0; k < j; ++k) {
-          SDKDE_UNROLL
-          for (Index v = 0; v < vectors; ++v) {
-            S::load(value, own.offsets + k * Panel::stride + first + v * S::lanes);
-            z[v] += value * w(k, j);
-          }
-        }
-        SDKDE_UNROLL
-        for (Index v = 0; v < vectors; ++v) squares[v] += z[v] * z[v];
       }
+      Index j = 0;
+      for (; j < d % 3; ++j) add_squares<Bytes, 1>(own.offsets, w, j, squares);
+      for (; j < d; j += 3) add_squares<Bytes, 3>(own.offsets, w, j, squares);
       SDKDE_UNROLL
       for (Index v = 0; v < vectors; ++v) {
-        for (Index j = 0; own.scatter && j < d * d; ++j) {
+        for (j = 0; own.scatter && j < d * d; ++j) {
           S::load(value, own.scatter + j * Panel::stride + first + v * S::lanes);
           squares[v] += value * own.component.precision.data()[j];
         }
@@ -59,6 +50,26 @@ struct LogDensities {
         S::store(value, own.out + first + v * S::lanes);
       }
     }
+  }
+
+  static constexpr Index vectors = 4;
+
+  /// Those of some whitened coordinates, from j on. Several share each load of an offset.
+  template <int Bytes, Index Count>
+  static SDKDE_INLINE void add_squares(const double* offsets, Points w, Index j,
+                                       typename Simd<double, Bytes>::Vector (&squares)[vectors]) {
+    using S = Simd<double, Bytes>;
+    typename S::Vector z[Count * vectors] = {};
+    for (Index k = 0; k < j + Count; ++k) {
+      SDKDE_UNROLL
+      for (Index i = 0; i < Count * vectors; ++i) {
+        typename S::Vector offset;
+        S::load(offset, offsets + (k * vectors + i / Count) * S::lanes);
+        z[i] += offset * w(k, j + i % Count);
+      }
+    }
+    SDKDE_UNROLL
+    for (Index i = 0; i < Count * vectors; ++i) squares[i / Count] += z[i] * z[i];
   }
 };
 
@@ -134,6 +145,30 @@ struct WeightedOffsets {
         S::store(value, own.weighted + j * Panel::stride + i);
       }
       S::store(weight, own.weighted + own.mean.size() * Panel::stride + i);
+    }
+  }
+};
+
+/// sum += share × value. A negligible share adds nothing, however large its value.
+struct SharedSum {
+  const double* shares;
+  const double* values;
+  double* sum;
+  Index count;
+
+  template <int Bytes>
+  SDKDE_INLINE void run() const {
+    using S = Simd<double, Bytes>;
+    const SharedSum own = *this;
+    for (Index i = 0; i < own.count; i += S::lanes) {
+      typename S::Vector share;
+      typename S::Vector value;
+      typename S::Vector total;
+      S::load(share, own.shares + i);
+      S::load(value, own.values + i);
+      S::load(total, own.sum + i);
+      total += share * (share > 1e-40 ? value : 0);
+      S::store(total, own.sum + i);
     }
   }
 };

@@ -7,6 +7,7 @@
 #include <concepts>
 #include <vector>
 
+#include "../core/input.hpp"
 #include "../core/job.hpp"
 #include "../core/rows.hpp"
 #include "../core/small.hpp"
@@ -29,37 +30,42 @@ class Tabulation {
     const double reach = std::pow(real(points.rows()) / 4, 1.0 / D) / 2;
     for (Index j = 0; j < D; ++j) {
       const Range range = range_of(points.col(j));
+      if (!range.is_finite) require_queries(points, D);
       const double before =
           std::clamp(std::ceil((centre[j] - range.lower) / spacing[j] + 0.5), 1.0, reach);
       const double after =
           std::clamp(std::ceil((range.upper - centre[j]) / spacing[j] + 0.5), 1.0, reach);
       first_[j] = centre[j] - before * spacing[j];
       cells_[j] = std::floor(before + after);
+      covers_all_ = covers_all_ && before < reach && after < reach;
     }
     stride_ = static_cast<Index>(cells_[0]) + 1;
   }
 
   MatrixXd evaluate(Field field, const Job& job) const {
     std::vector<std::atomic<bool>> occupied(to_size(stride_ * (static_cast<Index>(cells_[1]) + 1)));
-    const std::vector<int> strays = mark(occupied.data(), job);
+    // A small table is sooner evaluated whole than searched for its empty cells.
+    const bool is_whole = covers_all_ && 256 * std::ssize(occupied) < points_.rows();
+    const VectorXi strays = is_whole ? VectorXi() : mark(occupied.data(), job);
     std::vector<int> nodes;
-    const auto marked = [&](Index node) { return node >= 0 && occupied[to_size(node)]; };
+    const auto marked = [&](Index node) {
+      return is_whole || (node >= 0 && occupied[to_size(node)]);
+    };
     for (int node = 0; node < std::ssize(occupied); ++node) {
       if (marked(node) || marked(node - 1) || marked(node - stride_) || marked(node - stride_ - 1))
         nodes.push_back(node);
     }
 
     const Index count = std::ssize(nodes);
-    MatrixXd wanted(count + std::ssize(strays), D);
+    MatrixXd wanted(count + strays.size(), D);
     for (Index k = 0; k < count; ++k) {
       const std::array<Index, 2> place{nodes[to_size(k)] % stride_, nodes[to_size(k)] / stride_};
       for (Index j = 0; j < D; ++j)
         wanted(k, j) = first_[j] + spacing_[j] * real(place[to_size(j)]);
     }
-    copy(take_rows(points_, strays), Rows(wanted).middle_rows(count, std::ssize(strays)));
+    copy(take_rows(points_, strays), Rows(wanted).middle_rows(count, strays.size()));
     // Far clusters each get a table, for as long as tables take in a fair share of what is left.
-    const bool has_more =
-        std::ssize(strays) > least_points && 10 * wanted.rows() < 9 * points_.rows();
+    const bool has_more = strays.size() > least_points && 10 * wanted.rows() < 9 * points_.rows();
     const MatrixXd values =
         has_more ? Tabulation(wanted, row_of(points_, strays[strays.size() / 2]), spacing_)
                        .evaluate(field, job)
@@ -70,7 +76,7 @@ class Tabulation {
       for (Index j = 0; j < D; ++j) table(j, nodes[to_size(k)]) = values(k, j);
     }
     MatrixXd result = interpolate(table.data(), job);
-    put_rows(Points(values).middle_rows(count, std::ssize(strays)), strays, result);
+    put_rows(Points(values).middle_rows(count, strays.size()), strays, result);
     return result;
   }
 
@@ -97,7 +103,7 @@ class Tabulation {
   }
 
   /// Marks the cells that hold points, and returns the rows that are off the table.
-  std::vector<int> mark(std::atomic<bool>* occupied, const Job& job) const {
+  VectorXi mark(std::atomic<bool>* occupied, const Job& job) const {
     std::vector<std::vector<int>> found(to_size(divide_up(points_.rows(), run)));
     job.for_each_run(points_.rows(), run, [&](Index first, Index count) {
       locate(first, count, [&, occupied](Index row, Index node, double, double) {
@@ -108,11 +114,7 @@ class Tabulation {
         }
       });
     });
-    std::vector<int> strays;
-    for (const std::vector<int>& some : found) {
-      for (const int row : some) strays.push_back(row);
-    }
-    return strays;
+    return joined(found);
   }
 
   MatrixXd interpolate(const double* table, const Job& job) const {
@@ -138,6 +140,7 @@ class Tabulation {
   Vector2 first_;
   Vector2 cells_;
   Index stride_;
+  bool covers_all_ = true;
 };
 
 }  // namespace sdkde::detail

@@ -33,12 +33,12 @@ inline std::optional<Patch> shared_lattice(const Communicator& world, const Sour
     return Region(box.widened(scheme.margin), box, scheme, sources.dimension());
   };
   const Costs costs(sources, request.goal);
-  double least = patch_cost(costs, scheme_of(0), 0, 1, queries);
+  double least = patch_cost(costs, scheme_of(0), 0, {1, 1}, queries);
   double chosen = -1;
   for (Index i = 0; i < std::ssize(choices); ++i) {
     const double nodes = region_of(scheme_of(i)).nodes();
-    const double cost = patch_cost(costs, scheme_of(i), nodes, 1, queries / world.size());
-    if (!(nodes <= node_budget(sources) && cost < least)) continue;
+    const double cost = patch_cost(costs, scheme_of(i), nodes, {1, 1}, queries / world.size());
+    if (!(nodes <= node_budget(sources, true) && cost < least)) continue;
     least = cost;
     chosen = real(i);
   }

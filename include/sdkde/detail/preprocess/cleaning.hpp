@@ -38,12 +38,12 @@ SDKDE_ON_DEMAND void require_density(const Sample& sample, const FitContext& con
 
 /// Merges copies. Above two dimensions that would be slow on all the rows, and no choice uses them
 /// all, so a subsample goes on.
-SDKDE_ON_DEMAND void merge_copies(Cleaned& cleaned) {
+SDKDE_ON_DEMAND void merge_copies(Cleaned& cleaned, const Job& job) {
   const Sample& all = cleaned.jittered.sample;
   const Index d = all.dimension();
   const VectorXd scales = whitening_of(all).shape.widths();
   // In 1-D, exact copies that are not repeats are the chance ties of fine rounding.
-  const double radius = copy_radius(all, scales, d > 1 || cleaned.jittered.has_repeats);
+  const double radius = copy_radius(all, scales, d > 1 || cleaned.jittered.has_repeats, job);
   if (radius < 0) return;
   const Thinned few = thinned(all, d <= 2 ? all.size() : std::max<Index>(32768, 32 * d));
   const VectorXi originals = originals_of(few.sample, scales, radius);
@@ -69,7 +69,7 @@ SDKDE_ON_DEMAND Cleaned cleaned(const Sample& sample, double point_mass_width,
         std::max(sample.effective_size() / result.chain_time, tuning::least_effective_size));
   } else {
     result.chain_time = 1;
-    merge_copies(result);
+    merge_copies(result, context.options().job("cleaning").silent());
   }
   return result;
 }

@@ -15,28 +15,32 @@
 namespace sdkde::detail {
 
 /// The rows of a slab across the first axis. Unlike a subsample, it keeps close pairs together.
-SDKDE_ON_DEMAND VectorXi slab_of(const Sample& sample, Index about) {
+SDKDE_ON_DEMAND VectorXi slab_of(const Sample& sample, Index about, const Job& job) {
   if (sample.size() <= 2 * about) return all_rows(sample.size());
   const Values x = sample.column(0);
-  const VectorXd few =
-      SortedValues(take(x, some_rows(x.size(), std::max<Index>(256, 16 * x.size() / about))))
-          .values;
-  const double lower = few[few.size() / 3];
-  const double upper = few[few.size() / 3 + divide_up(about * few.size(), x.size())];
-  std::vector<int> rows;
-  for (int i = 0; i < x.size(); ++i) {
-    if (std::max(lower - x[i], x[i] - upper) <= 0) rows.push_back(i);
-  }
-  return to_rows(rows);
+  VectorXd few = take(x, some_rows(x.size(), std::max<Index>(256, 16 * x.size() / about)));
+  const double lower = order_statistic(few, few.size() / 3);
+  const double upper = order_statistic({&few[few.size() / 3], few.size() - few.size() / 3},
+                                       divide_up(about * few.size(), x.size()));
+  const Index run = 1 << 16;
+  std::vector<std::vector<int>> found(to_size(divide_up(x.size(), run)));
+  job.for_each_run(x.size(), run, [&](Index first, Index count) {
+    for (int i = static_cast<int>(first); const double value : x.segment(first, count)) {
+      if (std::max(lower - value, value - upper) <= 0) found[to_size(first / run)].push_back(i);
+      ++i;
+    }
+  });
+  return joined(found);
 }
 
 /// The distance, in units of `scales`, within which rows are copies, or −1 if there are none.
 /// Among independent rows the number of pairs within r at least doubles as r does. Copies leave a
 /// range of r over which it stays level.
-SDKDE_ON_DEMAND double copy_radius(const Sample& sample, Values scales, bool counts_exact_copies) {
+SDKDE_ON_DEMAND double copy_radius(const Sample& sample, Values scales, bool counts_exact_copies,
+                                   const Job& job) {
   constexpr int lowest = -80;  // log₂ r², below which copies count as exact
   constexpr int bins = 96;
-  MatrixXd pool = take_rows(sample.points(), slab_of(sample, 1024));
+  MatrixXd pool = take_rows(sample.points(), slab_of(sample, 1024, job));
   translate(pool, row_of(pool, 0), -1);
   Bandwidth::diagonal(to_vector(scales)).whiten(pool);
   const VectorXi probes = some_rows(pool.rows(), 96);

@@ -2,23 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <utility>
 #include <vector>
 
 #include "integrals.hpp"
+#include "normal.hpp"
 
 namespace sdkde::detail {
-
-/// The z within which a standard normal lies with this probability.
-inline double normal_width(double probability) {
-  double low = 0;
-  double high = 9;
-  for (int step = 0; step < 50; ++step)
-    (std::erf((low + high) / 2 / std::numbers::sqrt2) < probability ? low : high) =
-        (low + high) / 2;
-  return low;
-}
 
 /// Half of the sample's rows, or the other half. Rows are dealt in runs, so that a chain's
 /// neighbours stay together.
@@ -50,9 +40,6 @@ SDKDE_ON_DEMAND MatrixXd confidence_band_of(const Estimate& estimate, Points poi
   };
   const VectorXd whole = roots(estimate);
 
-  Options quiet = model.options;
-
-  quiet.progress = nullptr;
   const bool is_chain = std::any_of(
       model.diagnostics.begin(), model.diagnostics.end(),
       [](const Diagnostic& note) { return note.kind == Diagnostic::Kind::autocorrelated; });
@@ -61,7 +48,8 @@ SDKDE_ON_DEMAND MatrixXd confidence_band_of(const Estimate& estimate, Points poi
   VectorXd gaps = filled(whole.size(), 0);
   const auto half_fit = [&](Index k) {
     try {
-      return recipe.fit(half_of(recipe.sample, run, k / 2, k % 2 == 1), quiet);
+      return recipe.fit(half_of(recipe.sample, run, k / 2, k % 2 == 1),
+                        within(model.options, "confidence band", real(k) / real(2 * splits)));
     } catch (const InvalidInput& error) {
       refuse({"confidence_band fits halves of the sample, and one has too few distinct rows (",
               error.what(), ")"},
@@ -75,7 +63,7 @@ SDKDE_ON_DEMAND MatrixXd confidence_band_of(const Estimate& estimate, Points poi
       gaps[i] += std::abs(half[i] - whole[i]) / real(2 * splits);
   }
 
-  const double z = normal_width(confidence);
+  const double z = -normal_quantile((1 - confidence) / 2);
   const double student = z * (1 + (z * z + 1) / (4 * real(splits)));  // Fisher's expansion of t
   MatrixXd band(whole.size(), 2);
   for (Index i = 0; i < whole.size(); ++i) {

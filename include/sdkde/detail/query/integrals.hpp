@@ -5,6 +5,7 @@
 #include <cmath>
 #include <string_view>
 
+#include "box.hpp"
 #include "summaries.hpp"
 
 namespace sdkde::detail {
@@ -87,8 +88,9 @@ SDKDE_ON_DEMAND double mass_between(const Estimate& estimate, double lower, doub
   return std::clamp(masses[1] - masses[0] + (wrapped[1] < wrapped[0] ? 1 : 0), 0.0, 1.0);
 }
 
-/// A box that is finite on one axis has its mass from that axis' cdf. Any other has its share of
-/// the draws. On a periodic axis a box may run across the seam.
+/// A box that is finite on one axis has its mass from that axis' cdf. Any other is integrated
+/// kernel by kernel where that can be done, and else has its share of the draws. On a periodic axis
+/// a box may run across the seam.
 SDKDE_ON_DEMAND double probability_of(const Estimate& estimate, const VectorXd& lower,
                                       const VectorXd& upper) {
   const Model& model = estimate.model;
@@ -109,6 +111,9 @@ SDKDE_ON_DEMAND double probability_of(const Estimate& estimate, const VectorXd& 
   if (d == 1) return mass_between(estimate, lower[0], upper[0]);
   if (finite.size() == 1 && model.kernel.is_gaussian())
     return mass_between(Estimate(marginal_of(model, finite)), lower[finite[0]], upper[finite[0]]);
+
+  if (const auto mass = mass_in_box(model, finite, lower, upper, real(integration_draws(model))))
+    return *mass;
 
   const MatrixXd draws = even_draws(estimate, integration_draws(model));
   VectorXd inside = filled(draws.rows(), 1);

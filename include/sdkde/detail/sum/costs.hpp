@@ -85,11 +85,11 @@ class Costs {
   }
 
   /// A lattice of so many nodes, filter taps and spline order, which holds a share of the sources
-  /// and of the m queries.
-  double lattice(double nodes, double taps, int order, double share, double m) const {
+  /// and another of the m queries. All of both must be located.
+  double lattice(double nodes, double taps, int order, Vector2 shares, double m) const {
     const double point = 0.15 * std::pow(order, d_) + 0.3 * d_ * order;
-    return 1e4 + 50 * taps + nodes * (3 + d_ * (1 + 0.07 * taps)) + (n_ + m) * d_ +
-           share * (n_ * point + m * (point * (gradient_ ? 1.3 : 1) + 5));
+    return 1e4 + 50 * taps + nodes * (3 + d_ * (1 + 0.07 * taps)) + (n_ + m) * d_ * d_ +
+           shares[0] * n_ * point + shares[1] * m * (point * (gradient_ ? 1.3 : 1) + 5);
   }
 
  private:

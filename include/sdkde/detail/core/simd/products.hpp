@@ -65,7 +65,7 @@ struct Product {
   }
 };
 
-/// C = A Bᵀ: the dot product of each row of A with each row of B. C is a_rows × b_rows.
+/// C = A Bᵀ: the dot product of each row of A with each row of B.  C is a_rows × b_rows.
 template <std::floating_point T>
 struct DotProducts {
   const T* a;
@@ -75,6 +75,7 @@ struct DotProducts {
   Index a_rows;
   Index b_rows;
   Index width;
+  bool is_symmetric = false;  ///< if so, some entries below the diagonal are left unset
 
   template <int Bytes>
   SDKDE_INLINE void run() const {
@@ -85,9 +86,10 @@ struct DotProducts {
 
   template <int Bytes, int Columns>
   SDKDE_INLINE void strip(Index j) const {
+    const Index end = is_symmetric ? j + Columns : a_rows;
     Index i = 0;
-    for (; i + 3 <= a_rows; i += 3) block<Bytes, 3, Columns>(i, j);
-    for (; i < a_rows; ++i) block<Bytes, 1, Columns>(i, j);
+    for (; i + 3 <= a_rows && i < end; i += 3) block<Bytes, 3, Columns>(i, j);
+    for (; i < end; ++i) block<Bytes, 1, Columns>(i, j);
   }
 
   template <int Bytes, int Rows, int Columns>

@@ -19,7 +19,7 @@ class Lattice {
       : sources_(sources), plan_(std::move(plan)) {
     double nodes = 0;
     for (const Region& region : plan_.regions) {
-      if ((nodes += region.nodes()) > node_budget(sources)) break;
+      if ((nodes += region.nodes()) > node_budget(sources, plan_.is_whole)) break;
       kept_.push_back(build(region, job.step(std::ssize(kept_), std::ssize(plan_.regions))));
     }
   }

@@ -77,7 +77,7 @@ class Patch {
   }
   Index task_size() const { return Index{1} << (17 - 2 * layout_.dimension); }
   Stencil stencil(const Located& points) const {
-    return {points, layout_.dimension, layout_.stride(1), layout_.stride(2)};
+    return {points, layout_.stride(1), layout_.stride(2)};
   }
 
   void locate(Points points, const Box& box, const int* list, Index first, Index size,

@@ -23,14 +23,15 @@ struct LatticePlan {
   }
 };
 
-/// The most nodes in a patch, and in all the patches that are kept.
-inline double node_budget(const Sources& sources) {
-  return 12e6 + real(sources.size() * sources.dimension()) / 4;
+/// The most nodes in a patch, and in all the patches that are kept. Beside those, one more may be
+/// built for a request, so a patch that holds the whole sample has the room of two.
+inline double node_budget(const Sources& sources, bool is_whole) {
+  return 12e6 + real(sources.size() * sources.dimension()) * (is_whole ? 0.75 : 0.25);
 }
 
-inline double patch_cost(const Costs& costs, const Scheme& scheme, double nodes, double share,
+inline double patch_cost(const Costs& costs, const Scheme& scheme, double nodes, Vector2 shares,
                          double queries) {
-  return costs.lattice(nodes, 2 * real(scheme.half_width()), scheme.order, share, queries);
+  return costs.lattice(nodes, 2 * real(scheme.half_width()), scheme.order, shares, queries);
 }
 
 /// Plans for m queries spread like the sources. Dense clumps each get a patch at the full
@@ -62,7 +63,7 @@ class LatticePlanner {
             whole};
         if (whole) {
           plan.regions.push_back(region_for(Box().widened(infinity), plan.scheme));
-          plan.cost = cost_of(plan.scheme, plan.regions[0], 1);
+          plan.cost = cost_of(plan, plan.regions[0], 1);
         } else {
           std::vector<Vector3> points = crowding_.points;
           plan.cost = costs_.tree() + cover(points, Box().widened(infinity), plan);
@@ -70,7 +71,7 @@ class LatticePlanner {
         double nodes = 0;
         for (const Region& region : plan.regions) nodes += region.nodes();
         if (for_points)
-          plan.cost += direct_cost() * std::max(0.0, 1 - node_budget(sources_) / nodes);
+          plan.cost += direct_cost() * std::max(0.0, 1 - node_budget(sources_, whole) / nodes);
         if (!plan.regions.empty() && plan.cost < best.cost) best = std::move(plan);
       }
     }
@@ -82,11 +83,17 @@ class LatticePlanner {
     return {queries.meet(all_.widened(scheme.margin)), all_, scheme, sources_.dimension()};
   }
 
-  double cost_of(const Scheme& scheme, const Region& region, double share) const {
+  double cost_of(const LatticePlan& plan, const Region& region, double share) const {
     const double farthest = region.sources.upper.max(region.sources.lower * -1).norm();
-    if (!(region.nodes() <= node_budget(sources_)) || farthest * sources_.rounding > 0.01)
+    if (!(region.nodes() <= node_budget(sources_, plan.is_whole)) ||
+        farthest * sources_.rounding > 0.01)
       return infinity;
-    return patch_cost(costs_, scheme, region.nodes(), share, m_);
+    const Span<const Vector3> points = crowding_.points;
+    const auto inside = [&](Index i) {
+      return region.sources.join({points[i], points[i]}) == region.sources ? 1.0 : 0;
+    };
+    const double held = plan.is_whole ? 1 : sum_over(points.size(), inside) / real(points.size());
+    return patch_cost(costs_, plan.scheme, region.nodes(), {held, share}, m_);
   }
 
   /// The least cost of the queries in a cell: direct, one patch, or the best of its two halves.
@@ -124,7 +131,7 @@ class LatticePlanner {
     }
 
     const Region region = region_for(likely, plan.scheme);
-    const double in_one = cost_of(plan.scheme, region, share);
+    const double in_one = cost_of(plan, region, share);
     if (in_one >= cost) return cost;
     while (plan.regions.size() > before) plan.regions.pop_back();
     plan.regions.push_back(region);

@@ -79,34 +79,33 @@ requires(Bytes <= 32) struct Window {
 
 struct Stencil {
   const Located& points;
-  Index dimension;
   Index row_stride;
   Index plane_stride;
 };
 
 /// One point's weights along every axis, and their slopes. An axis that the data lack has a single
-/// weight of 1. `IsLine` says that there is only one axis, which keeps the weights in registers.
-template <int P, int Bytes, bool IsLine, bool WithSlopes>
+/// weight of 1.
+template <int D, int P, int Bytes, bool WithSlopes>
 requires(Bytes <= 32) struct TensorWindow {
   using Line = Window<P, Bytes>;
-  static constexpr Index rows = IsLine ? 1 : P;
+  static constexpr Index rows = D > 1 ? P : 1;
+  static constexpr Index planes = D > 2 ? P : 1;
   /// Unrolling more rows than this gains no speed, and takes long to compile.
-  static constexpr Index unrolled_rows = IsLine ? 1 : 4;
+  static constexpr Index unrolled_rows = D > 1 ? 4 : 1;
 
   Stencil at;
-  Index planes = !IsLine && at.dimension == 3 ? P : 1;
   Index corner = 0;  ///< its first node
-  Line along[WithSlopes ? 2 : 1][IsLine ? 1 : 3] = {};
+  Line along[WithSlopes ? 2 : 1][D] = {};
 
   SDKDE_INLINE void move_to(Index i, const double* nodes) {
     corner = 0;
-    for (Index axis = 0; axis < (IsLine ? 1 : at.dimension); ++axis) {
+    for (Index axis = 0; axis < D; ++axis) {
       const Located::Place place = at.points.place(i, axis);
       corner += place.cell * (axis == 0 ? 1 : axis == 1 ? at.row_stride : at.plane_stride);
       along[0][axis].evaluate(Line::table.value, place.fraction);
       if constexpr (WithSlopes) along[1][axis].evaluate(Line::table.slope, place.fraction);
     }
-    if (!IsLine && planes == 1) prefetch(std::min(i + 4, at.points.count() - 1), nodes);
+    if constexpr (D == 2) prefetch(std::min(i + 4, at.points.count() - 1), nodes);
   }
 
   SDKDE_INLINE double weight(Index axis, Index k) const { return entry(0, axis, k); }
@@ -114,7 +113,7 @@ requires(Bytes <= 32) struct TensorWindow {
 
  private:
   SDKDE_INLINE double entry(Index derivative, Index axis, Index k) const {
-    if (IsLine || (axis == 2 && planes == 1)) return derivative == 0 ? 1 : 0;
+    if (axis >= D) return derivative == 0 ? 1 : 0;
     return reinterpret_cast<const double*>(along[derivative][axis].parts)[k];
   }
 
@@ -132,8 +131,8 @@ requires(Bytes <= 32) struct TensorWindow {
   }
 };
 
-template <int P, bool IsLine>
-requires(P > 0) struct Spreading {
+template <int D, int P>
+requires(D <= 3) struct Spreading {
   Stencil stencil;
   const double* masses;  // one for each located point
   double* nodes;
@@ -141,7 +140,7 @@ requires(P > 0) struct Spreading {
   template <int Bytes>
   SDKDE_INLINE void run() const {
     const auto [at, mass, field] = *this;  // copies, which stores cannot alias
-    TensorWindow<P, Bytes, IsLine, false> window{at};
+    TensorWindow<D, P, Bytes, false> window{at};
     for (Index i = 0, count = at.points.count(); i < count; ++i) {
       window.move_to(i, field);
       for (Index k = 0; k < window.planes; ++k) {
@@ -168,8 +167,8 @@ struct Gathered {
   double& operator()(Index point, Index which) { return values[which][point]; }
 };
 
-template <int P, bool IsLine, bool Gradient>
-requires(P > 0) struct Gathering {
+template <int D, int P, bool Gradient>
+requires(D <= 3) struct Gathering {
   Stencil stencil;
   const double* nodes;
   Gathered& out;
@@ -178,7 +177,7 @@ requires(P > 0) struct Gathering {
   SDKDE_INLINE void run() const {
     using Line = Window<P, Bytes>;
     const Stencil at = stencil;
-    TensorWindow<P, Bytes, IsLine, Gradient> window{at};
+    TensorWindow<D, P, Bytes, Gradient> window{at};
     for (Index i = 0, count = at.points.count(); i < count; ++i) {
       window.move_to(i, nodes);
       Line line{};  // the later axes summed out
@@ -194,50 +193,46 @@ requires(P > 0) struct Gathering {
             Line row;
             row.load(from);
             sum.add(window.weight(1, first + j), row);
-            if constexpr (Gradient && !IsLine) rise.add(window.slope(1, first + j), row);
+            if constexpr (Gradient && D > 1) rise.add(window.slope(1, first + j), row);
           }
         }
         line.add(window.weight(2, k), sum);
-        if constexpr (Gradient && !IsLine) {
-          along_y.add(window.weight(2, k), rise);
-          along_z.add(window.slope(2, k), sum);
-        }
+        if constexpr (Gradient && D > 1) along_y.add(window.weight(2, k), rise);
+        if constexpr (Gradient && D > 2) along_z.add(window.slope(2, k), sum);
       }
       out(i, 0) = line.dot(window.along[0][0]);
       if constexpr (Gradient) out(i, 1) = line.dot(window.along[1][0]);
-      if constexpr (Gradient && !IsLine) {
-        out(i, 2) = along_y.dot(window.along[0][0]);
-        out(i, 3) = along_z.dot(window.along[0][0]);
-      }
+      if constexpr (Gradient && D > 1) out(i, 2) = along_y.dot(window.along[0][0]);
+      if constexpr (Gradient && D > 2) out(i, 3) = along_z.dot(window.along[0][0]);
     }
   }
 };
 
 // NOLINTEND(modernize-avoid-c-arrays)
 
-/// The compiled loops for one order, on a line or in more dimensions.
+/// The compiled loops for one dimension and order.
 struct SplineLoops {
   int order;
   void (*spread)(Isa, const Stencil&, const double* masses, double* nodes);
   void (*gather)(Isa, const Stencil&, const double* nodes, bool gradient, Gathered&);
 
-  template <int P, bool IsLine>
-  requires(P > 0) static constexpr SplineLoops of() {
+  template <int D, int P>
+  requires(D <= 3) static constexpr SplineLoops of() {
     return {P,
             [](Isa isa, const Stencil& stencil, const double* masses, double* nodes) {
-              dispatch<32>(isa, Spreading<P, IsLine>{stencil, masses, nodes});
+              dispatch<32>(isa, Spreading<D, P>{stencil, masses, nodes});
             },
             [](Isa isa, const Stencil& stencil, const double* nodes, bool gradient, Gathered& out) {
-              if (gradient)
-                return dispatch<32>(isa, Gathering<P, IsLine, true>{stencil, nodes, out});
-              dispatch<32>(isa, Gathering<P, IsLine, false>{stencil, nodes, out});
+              if (gradient) return dispatch<32>(isa, Gathering<D, P, true>{stencil, nodes, out});
+              dispatch<32>(isa, Gathering<D, P, false>{stencil, nodes, out});
             }};
   }
 
   /// The low order is cheaper for each point, and the high order needs fewer nodes.
   SDKDE_ON_DEMAND static std::array<SplineLoops, 2> choices(Index dimension) {
-    if (dimension == 1) return {of<4, true>(), of<8, true>()};
-    return {of<8, false>(), of<12, false>()};
+    if (dimension == 1) return {of<1, 4>(), of<1, 8>()};
+    if (dimension == 2) return {of<2, 8>(), of<2, 12>()};
+    return {of<3, 8>(), of<3, 12>()};
   }
 };
 

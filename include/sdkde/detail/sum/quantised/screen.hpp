@@ -14,7 +14,7 @@ namespace sdkde::detail {
 
 /// Orthonormal columns near the leading principal axes of these rows, by subspace iteration. There
 /// are fewer than `count` if the rows span less.
-SDKDE_COLD inline MatrixXd leading_axes(Points z, Index count) {
+inline MatrixXd leading_axes(Points z, Index count) {
   const MatrixXd across = transposed(z);
   MatrixXd axes = transposed(take_rows(z, some_rows(z.rows(), count)));
   // The last pass only mends the rounding of the one before it.
@@ -53,7 +53,7 @@ struct Screen {
 /// Counts the terms that each screen would let through, for a few queries and some of the sources.
 class ScreenTrial {
  public:
-  SDKDE_COLD ScreenTrial(const Sources& sources, const Request& request)
+  ScreenTrial(const Sources& sources, const Request& request)
       : sources_(sources),
         request_(request),
         pairs_(real(sources.size()) * real(request.points.rows())),
@@ -66,7 +66,7 @@ class ScreenTrial {
     for (Index i = 0; i < picks_.size(); ++i) find_limits(i);
   }
 
-  SDKDE_COLD Screen best() const {
+  Screen best() const {
     Screen best = tried({}, z_, queries_);
     const Index d = z_.cols();
     // Fewer axes let more terms through, so they are tried only if all of them let few through.
@@ -87,7 +87,7 @@ class ScreenTrial {
 
  private:
   /// The squared distance within which each source matters to query i.
-  SDKDE_COLD void find_limits(Index i) {
+  void find_limits(Index i) {
     const Span<double> limits = column(limits_, i);
     const Index own = request_.own_source(picks_[i]);
     squared_distances(z_, queries_, i, limits);
@@ -106,7 +106,7 @@ class ScreenTrial {
     scale(limits, 2, -2 * query.cutoff);
   }
 
-  SDKDE_COLD Screen tried(MatrixXd axes, Points z, Points queries) const {
+  Screen tried(MatrixXd axes, Points z, Points queries) const {
     Screen screen{std::move(axes), 1.5 * QuantisedBlock::radius_for(z)};
     const double slack = 2 * screen.slack(z.cols());
     VectorXd squares = new_vector(z.rows());
