@@ -23,8 +23,8 @@ class AutoSelection : public Bandwidth {
 
 namespace detail {
 
-SDKDE_ON_DEMAND AutoSelection select_automatically(const Sample& sample,
-                                                   const SelectionContext& context) {
+SDKDE_ON_DEMAND SDKDE_SETUP AutoSelection select_automatically(const Sample& sample,
+                                                               const SelectionContext& context) {
   const auto plan = std::make_shared<const Plan>(
       choose_plan(folded(sample, context.sample().support()), context));
   std::vector<Part> parts = plan->global;

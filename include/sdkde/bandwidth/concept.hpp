@@ -29,7 +29,7 @@ struct Setting {
   std::shared_ptr<const Lazy<FittedScore>> score = std::make_shared<Lazy<FittedScore>>();
 
   /// The score in y, fitted to these rows.
-  FittedScore fit_score(const Sample& rows, const FitContext& context) const {
+  SDKDE_SETUP FittedScore fit_score(const Sample& rows, const FitContext& context) const {
     if (fitter->traits.is_equivariant || is_trivial(transforms)) return fitter->fit(rows, context);
     MatrixXd points = rows.points();
     leave(transforms, points);

@@ -31,8 +31,8 @@ SDKDE_ON_DEMAND Bandwidth mode_shape(const Preprocessed& data, const FitContext&
 SDKDE_ON_DEMAND class Validation {
  public:
   /// At most `rows` are fitted, and about `enough` are held out.
-  Validation(const Sample& sample, const SelectionContext& context, Bandwidth shape, Index rows,
-             Index enough)
+  SDKDE_SETUP Validation(const Sample& sample, const SelectionContext& context, Bandwidth shape,
+                         Index rows, Index enough)
       : shape_(std::move(shape)),
         size_(sample.effective_size()),
         rate_order_(context.score_traits().rate_order()) {

@@ -37,7 +37,7 @@ SDKDE_INSTANCE Preprocessed preprocessed<>(const Sample&, const FitContext&);
 SDKDE_INSTANCE Sample unfolded<>(const Preprocessed&);
 SDKDE_INSTANCE MixturePath<> mixture_path<>(const Sample&, const Whitening&, const Job&);
 SDKDE_INSTANCE MatrixXd empirical_score<>(const Sample&, const Bandwidth&, const Options&, Points,
-                                          SelfTerm);
+                                          SelfTerm, EngineMaker);
 SDKDE_INSTANCE std::shared_ptr<const FlowModel> fit_flow<>(const Sample&, const FitContext&);
 SDKDE_INSTANCE Bandwidth mode_shape<>(const Preprocessed&, const FitContext&);
 SDKDE_INSTANCE double sheather_jones<>(const Sample&, Index, double, const FitContext&);

@@ -33,7 +33,7 @@ SDKDE_ON_DEMAND MatrixXd empirical_move(const Sample& sample, const Bandwidth& b
 
 SDKDE_ON_DEMAND class BlendedFlow final : public FlowModel {
  public:
-  BlendedFlow(const Sample& sample, const FitContext& context)
+  SDKDE_SETUP BlendedFlow(const Sample& sample, const FitContext& context)
       : sample_(sample), options_(context.options()), data_(preprocessed(sample, context)) {
     const Job job = options_.job("mixture");
     Smoother smoother{.least_gain = 1, .most_gain = 1, .kurtosis = context.kernel().kurtosis()};
@@ -61,7 +61,7 @@ SDKDE_ON_DEMAND class BlendedFlow final : public FlowModel {
         mixture_.empty() ? identity(sample_.dimension()) : typical_shape(mixture_)));
   }
 
-  MatrixXd displacement(Points points, const Bandwidth& bandwidth) const override {
+  SDKDE_SETUP MatrixXd displacement(Points points, const Bandwidth& bandwidth) const override {
     const Index d = sample_.dimension();
 
     const Job job = options_.job("score");
@@ -92,7 +92,7 @@ SDKDE_ON_DEMAND class BlendedFlow final : public FlowModel {
     return nullptr;
   }
 
-  MatrixXd follow(Points points, const Bandwidth& bandwidth) const {
+  SDKDE_SETUP MatrixXd follow(Points points, const Bandwidth& bandwidth) const {
     const Bandwidth local = Bandwidth::from_factor(data_.whitening.to_local(bandwidth));
     MatrixXd z = data_.whitening.to_local(points);
     MatrixXd moves = risk_ ? correction(points, z, bandwidth, local) : zeros(z.rows(), z.cols());
@@ -147,7 +147,7 @@ SDKDE_ON_DEMAND class EmpiricalFlow final : public FlowModel {
 
   std::optional<Bandwidth> best_bandwidth() const override { return std::nullopt; }
 
-  MatrixXd displacement(Points points, const Bandwidth& bandwidth) const override {
+  SDKDE_SETUP MatrixXd displacement(Points points, const Bandwidth& bandwidth) const override {
     return empirical_move(sample_, bandwidth, options_, points);
   }
 

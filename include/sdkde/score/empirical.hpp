@@ -14,9 +14,10 @@ namespace detail {
 
 /// The gradient of the log of the sample's Gaussian KDE with this bandwidth.
 SDKDE_ON_DEMAND MatrixXd empirical_score(const Sample& sample, const Bandwidth& bandwidth,
-                                         const Options& options, Points points, SelfTerm self) {
+                                         const Options& options, Points points, SelfTerm self,
+                                         EngineMaker engines = &gaussian_engines<>) {
   SummedKernel kernel = summed_kernel<Gaussian>(sample.dimension());
-  kernel.engines = &gaussian_self_engines<>;
+  kernel.engines = engines;
   const Sample sources = sample.with_support(crossed_support(sample, bandwidth, kernel, options));
   // A point beyond an end has the score of its image inside, reversed by a mirror.
   MatrixXd inside =
@@ -66,7 +67,7 @@ struct EmpiricalScore {
     /// ŝ at the sample's own rows, which is faster than `score` there.
     Eigen::MatrixXd at_sample(const Bandwidth& bandwidth) const {
       return detail::empirical_score(sample_, bandwidth.scaled(pilot_), options_, sample_.points(),
-                                     SelfTerm::included);
+                                     SelfTerm::included, &detail::gaussian_self_engines<>);
     }
 
    private:

@@ -25,8 +25,9 @@ struct IteratedScore {
       require_queries(points, sample.dimension());
       Sample previous = sample;
       for (int i = 1; i < iterations; ++i) {
-        MatrixXd scores = empirical_score(previous, bandwidth, options, sample.points(),
-                                          i == 1 ? SelfTerm::included : SelfTerm::none);
+        MatrixXd scores =
+            empirical_score(previous, bandwidth, options, sample.points(),
+                            i == 1 ? SelfTerm::included : SelfTerm::none, &gaussian_self_engines<>);
         previous =
             folded(displaced(sample, half_step(std::move(scores), bandwidth, options.job("shift"))),
                    sample.support());

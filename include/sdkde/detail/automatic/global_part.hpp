@@ -11,7 +11,8 @@
 
 namespace sdkde::detail {
 
-SDKDE_ON_DEMAND Bandwidth by_likelihood(const Preprocessed& data, const SelectionContext& context) {
+SDKDE_ON_DEMAND SDKDE_SETUP Bandwidth by_likelihood(const Preprocessed& data,
+                                                    const SelectionContext& context) {
   const Index rows = context.score_traits().is_kernel_sum
                          ? 4096
                          : std::max<Index>(10240, 40 * data.sample().dimension());
@@ -25,8 +26,8 @@ SDKDE_ON_DEMAND Bandwidth by_likelihood(const Preprocessed& data, const Selectio
   return validation.for_whole(std::exp(descend(loss, start, 1, 0.24, 0.06)[0]));
 }
 
-SDKDE_ON_DEMAND Bandwidth by_squared_error(const Preprocessed& data,
-                                           const SelectionContext& context) {
+SDKDE_ON_DEMAND SDKDE_SETUP Bandwidth by_squared_error(const Preprocessed& data,
+                                                       const SelectionContext& context) {
   const Index d = data.sample().dimension();
   const auto best_for = [&](const ScoreTraits::Response& response) {
     const Risk<> risk(
@@ -53,7 +54,7 @@ SDKDE_ON_DEMAND Bandwidth by_squared_error(const Preprocessed& data,
 
 /// It is the score's own choice if that has one. Otherwise it minimises the squared error in one or
 /// two dimensions, and maximises the held-out likelihood above.
-SDKDE_ON_DEMAND Bandwidth global_bandwidth(const SelectionContext& context) {
+SDKDE_ON_DEMAND SDKDE_SETUP Bandwidth global_bandwidth(const SelectionContext& context) {
   if (std::optional<Bandwidth> own = context.score().best_bandwidth()) return std::move(*own);
   const Preprocessed data = preprocessed(context.sample(), context);
   if (!data.cleaned.is_enough()) return rule_of_thumb(context.sample(), context);

@@ -19,8 +19,8 @@
 namespace sdkde::detail {
 
 /// The same context, in the coordinates that further transforms lead to, and on these rows.
-SDKDE_ON_DEMAND SelectionContext moved_on(const SelectionContext& context,
-                                          const Transforms& further, Sample rows) {
+SDKDE_ON_DEMAND SDKDE_SETUP SelectionContext moved_on(const SelectionContext& context,
+                                                      const Transforms& further, Sample rows) {
   const Setting& setting = Access::state(context);
   Transforms transforms = setting.transforms;
   for (std::size_t j = 0; j < transforms.size(); ++j) {
@@ -32,8 +32,9 @@ SDKDE_ON_DEMAND SelectionContext moved_on(const SelectionContext& context,
 }
 
 /// A plan with its coordinates and its tail, and no estimate yet.
-SDKDE_ON_DEMAND Plan transformed_plan(const Sample& sample, const Cleaned& clean,
-                                      const SelectionContext& context, Scope scope = Scope::whole) {
+SDKDE_ON_DEMAND SDKDE_SETUP Plan transformed_plan(const Sample& sample, const Cleaned& clean,
+                                                  const SelectionContext& context,
+                                                  Scope scope = Scope::whole) {
   const Job job = context.options().job("transform");
   Transforms transforms;
   for (Index j = 0; j < sample.dimension(); ++j) transforms.emplace_back(sample.axis(j));
@@ -59,8 +60,8 @@ SDKDE_ON_DEMAND bool needs_global_part(const Cleaned& clean, const SelectionCont
          count_closed(nonzero_ends(sample)) > 0;
 }
 
-SDKDE_ON_DEMAND Plan choose_plan(const Sample& sample, const SelectionContext& context,
-                                 Scope scope = Scope::whole) {
+SDKDE_ON_DEMAND SDKDE_SETUP Plan choose_plan(const Sample& sample, const SelectionContext& context,
+                                             Scope scope = Scope::whole) {
   const Cleaned clean = cleaned(sample, tuning::point_mass_width, context);
   Plan plan = transformed_plan(sample, clean, context, scope);
   if (needs_global_part(clean, plan.context))

@@ -83,7 +83,7 @@ SDKDE_ON_DEMAND void add_local_parts(const LocalEstimate& local, const Sample& r
 
 /// The tail comes first, and then the other parts without rows. They are cheap to evaluate, and let
 /// the rest skip what is far below them.
-SDKDE_ON_DEMAND Model build(const Plan& plan, const Placement& placement) {
+SDKDE_ON_DEMAND SDKDE_SETUP Model build(const Plan& plan, const Placement& placement) {
   const Options& options = placement.options;
   const bool is_input = !placement.is_share && placement.rows == plan.input;
   const Sample rows =

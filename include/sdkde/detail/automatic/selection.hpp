@@ -55,7 +55,7 @@ SDKDE_ON_DEMAND class Selection {
   }
 
   /// Gives the plan its estimates' weights, and its rows' held-out values.
-  void complete() && {
+  SDKDE_SETUP void complete() && {
     const bool has_global = !plan_.global.empty();
     const VectorXd global = has_global ? global_logs() : VectorXd();
     if (!has_global || noise_of(global) > tuning::head_start)
@@ -148,7 +148,7 @@ SDKDE_ON_DEMAND class Selection {
   }
 
   /// Fits the mixtures that have some weight to the whole sample, starting from a fold's.
-  void add_mixtures(Values weights) {
+  SDKDE_SETUP void add_mixtures(Values weights) {
     if (sum(weights) == 0) return;
     const Sample& sample = context_.sample();
     const Cells cells = cells_of(sample, whitening_);

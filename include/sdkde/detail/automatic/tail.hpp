@@ -28,8 +28,8 @@ inline double spread_about(const Sample& sample, Index j, double centre) {
 /// A few wide kernels at the sample's middle, so that no new row is ever catastrophic. Their shares
 /// fall as the cube of their widths, which leaves the variance almost alone. The widest comes
 /// first.
-SDKDE_ON_DEMAND std::vector<Part> tail_parts(const Sample& sample,
-                                             const SelectionContext& context) {
+SDKDE_ON_DEMAND SDKDE_SETUP std::vector<Part> tail_parts(const Sample& sample,
+                                                         const SelectionContext& context) {
   const Sample few = thin(sample, 2048);
   const Index d = few.dimension();
   MatrixXd middle(1, d);

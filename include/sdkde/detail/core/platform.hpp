@@ -41,6 +41,14 @@ static_assert(sizeof(Eigen::Index) == 8,
 #define SDKDE_UNROLL
 #endif
 
+// For a long function that runs once in a fit, and leaves the loops over rows to others. gcc takes
+// less time to optimise it for size. `cold` would slow down its callers too.
+#if defined(SDKDE_GNU_EXTENSIONS) && defined(__OPTIMIZE__) && !defined(__clang__)
+#define SDKDE_SETUP __attribute__((optimize("Os")))
+#else
+#define SDKDE_SETUP
+#endif
+
 // Compiles a function for AVX2, whatever the build's own target. Callers must check `best_isa`.
 #if defined(SDKDE_GNU_EXTENSIONS) && defined(__x86_64__)
 #define SDKDE_AVX2 __attribute__((target("avx2,fma")))

@@ -30,19 +30,19 @@ SDKDE_NOINLINE inline VectorXd filled(Index size, double value) {
 }
 
 /// y ← a y + b.
-inline void scale(Span<double> y, double a, double b = 0) {
+SDKDE_NOINLINE inline void scale(Span<double> y, double a, double b = 0) {
   SDKDE_VECTORISE
   for (double& entry : y) entry = a * entry + b;
 }
 
 /// y ← y + a x.
-inline void add(Span<double> y, Values x, double a = 1) {
+SDKDE_NOINLINE inline void add(Span<double> y, Values x, double a = 1) {
   SDKDE_VECTORISE
   for (Index i = 0; i < y.size(); ++i) y[i] += a * x[i];
 }
 
 /// y ← y x, element by element.
-inline void multiply(Span<double> y, Values x) {
+SDKDE_NOINLINE inline void multiply(Span<double> y, Values x) {
   SDKDE_VECTORISE
   for (Index i = 0; i < y.size(); ++i) y[i] *= x[i];
 }
@@ -65,11 +65,11 @@ SDKDE_INLINE double sum_over(Index count, const Term& term) {
   return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
-inline double sum(Values x) {
+SDKDE_NOINLINE inline double sum(Values x) {
   return sum_over(x.size(), [x](Index i) { return x[i]; });
 }
 
-inline double dot(Values x, Values y) {
+SDKDE_NOINLINE inline double dot(Values x, Values y) {
   return sum_over(x.size(), [x, y](Index i) { return x[i] * y[i]; });
 }
 

@@ -28,10 +28,9 @@ SDKDE_ON_DEMAND double emptiest_place(const Sample& sample, Index j) {
 
 /// Log and logit axes are transformed, and a periodic one is cut where it is emptiest, so that
 /// selectors and scores see its clusters whole. Without `transforms_axes`, y is x.
-SDKDE_ON_DEMAND SelectionContext selection_context(const Sample& sample, const SummedKernel& kernel,
-                                                   std::shared_ptr<const ScoreFitter> fitter,
-                                                   const FitContext& context,
-                                                   bool transforms_axes) {
+SDKDE_ON_DEMAND SDKDE_SETUP SelectionContext selection_context(
+    const Sample& sample, const SummedKernel& kernel, std::shared_ptr<const ScoreFitter> fitter,
+    const FitContext& context, bool transforms_axes) {
   if (sample.has_discrete_axes())
     refuse(
         {"integer, categorical and point-mass axes need AutoBandwidth, in one process; leave the "
@@ -61,8 +60,9 @@ std::shared_ptr<const ScoreFitter> score_fitter(S score) {
 }
 
 template <Kernel K, std::floating_point T, ScoreEstimator S>
-SelectionContext selection_context(const Sample& sample, S score, const Options& options,
-                                   Diagnostics& diagnostics, bool transforms_axes = true) {
+SDKDE_SETUP SelectionContext selection_context(const Sample& sample, S score,
+                                               const Options& options, Diagnostics& diagnostics,
+                                               bool transforms_axes = true) {
   const SummedKernel kernel = summed_kernel<K>(sample.dimension());
   return selection_context(sample, kernel, score_fitter(std::move(score)),
                            {kernel, resolve(options, std::same_as<T, float>), &diagnostics},

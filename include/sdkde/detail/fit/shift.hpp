@@ -21,8 +21,8 @@ struct Placement {
 };
 
 /// These rows shifted by the context's score, as one part.
-SDKDE_ON_DEMAND Part shifted_part(const SelectionContext& context, const Sample& rows,
-                                  const Bandwidth& wanted, const Options& options) {
+SDKDE_ON_DEMAND SDKDE_SETUP Part shifted_part(const SelectionContext& context, const Sample& rows,
+                                              const Bandwidth& wanted, const Options& options) {
   const Bandwidth bandwidth = usable(wanted, context.sample(), context);
   const ScoreTraits& traits = context.score_traits();
   const Job job = options.job("shift");

@@ -50,7 +50,7 @@ SDKDE_ON_DEMAND class Flow {
  private:
   /// On the axes where Σ is I and H is diagonal, each deviation falls linearly with time from 1 to
   /// √(1 − H). A lone component's points then move in straight lines, which any step follows.
-  void add_component(const Component& component, Points factor) {
+  SDKDE_SETUP void add_component(const Component& component, Points factor) {
     Factored start;
     if (!start.set(component)) return;
     const Eigenpairs blur(product(transposed(start.whitener), factor));

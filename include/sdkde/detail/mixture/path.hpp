@@ -59,7 +59,7 @@ SDKDE_ON_DEMAND class MixturePath {
 
   /// In one or two dimensions, adds the first few mixtures with warped components, for as long as
   /// that pays.
-  void add_warped(const Job& job) {
+  SDKDE_SETUP void add_warped(const Job& job) {
     const Index most = d_ <= 2 ? std::min<Index>(best().modes, 4) : 0;
     double previous = -infinity;
     for (Index modes = 1; modes <= most; ++modes) {

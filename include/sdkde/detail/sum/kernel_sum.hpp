@@ -26,9 +26,11 @@ struct Engines {
   }
 };
 
+using EngineMaker = Engines (*)(const Sources&);
+
 /// A kernel, and the maker of its engines.
 struct SummedKernel : RadialKernel {
-  Engines (*engines)(const Sources&);
+  EngineMaker engines;
   SummedKernel (*in_dimension)(Index);  ///< the same kernel, for another number of axes
 };
 
@@ -36,7 +38,7 @@ struct SummedKernel : RadialKernel {
 /// from many threads, and which engine runs depends only on the request.
 class KernelSum {
  public:
-  KernelSum(Sources sources, Engines (*engines)(const Sources&), const EngineFactory& outside = {})
+  KernelSum(Sources sources, EngineMaker engines, const EngineFactory& outside = {})
       : sources_(std::move(sources)), engines_(engines(sources_)) {
     if (outside) engines_.others[0] = outside(sources_);
   }

@@ -73,7 +73,8 @@ inline double mean_image_count(const Sample& sample, const Bandwidth& bandwidth,
 /// An H that has no correlation on the closed axes, and is no wider than the given one in any
 /// direction. Each axis' couplings b leave the precision matrix, and terms that outweigh them come
 /// in: ρ times its diagonal entry, and b bᵀ / ρ, where ρ is the axis' multiple correlation.
-SDKDE_ON_DEMAND Bandwidth decorrelated(const Bandwidth& bandwidth, const std::vector<Axis>& axes) {
+SDKDE_ON_DEMAND SDKDE_SETUP Bandwidth decorrelated(const Bandwidth& bandwidth,
+                                                   const std::vector<Axis>& axes) {
   const auto inverse_of = [](MatrixXd matrix) {
     const Bandwidth form = Bandwidth::full(std::move(matrix));
     MatrixXd inverse = identity(form.dimension());

@@ -15,7 +15,7 @@ namespace sdkde::detail {
 /// The patches of a plan. It keeps as many as the budget allows, and builds the rest on each use.
 class Lattice {
  public:
-  Lattice(const Sources& sources, LatticePlan plan, const Job& job)
+  SDKDE_SETUP Lattice(const Sources& sources, LatticePlan plan, const Job& job)
       : sources_(sources), plan_(std::move(plan)) {
     double nodes = 0;
     for (const Region& region : plan_.regions) {
