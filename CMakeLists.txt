@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(sdkde VERSION 0.2.0 DESCRIPTION "Score-debiased kernel density estimation" LANGUAGES CXX)
+project(sdkde VERSION 0.3.0 DESCRIPTION "Score-debiased kernel density estimation" LANGUAGES CXX)
 
 option(SDKDE_BUILD_TESTS "Build the tests" OFF)
 option(SDKDE_BUILD_EXAMPLES "Build the examples" OFF)

@@ -17,7 +17,8 @@ Engines direct_only(const Sources& sources) { return {gaussian_engines(sources).
 /// The lattice engine, which claims to cost nothing so that it is always chosen.
 class FreeLattice final : public Engine {
  public:
-  explicit FreeLattice(const Sources& sources) : lattice_(gaussian_engines(sources).fast) {}
+  explicit FreeLattice(const Sources& sources)
+      : lattice_(std::make_unique<LatticeEngine<>>(sources)) {}
 
   bool applies(const Request& /*request*/) const override { return true; }
   double cost(const Request& /*request*/) const override { return 0; }
@@ -43,7 +44,7 @@ double regret(const Case& job) {
   const MatrixXd queries =
       job.m == 0 ? sample.points() : support::overlapping_clusters(job.m, job.d, 1);
   const sdkde::Options options;
-  const auto time = [&](Engines (*engines)(const Sources&), bool forces_lattice) {
+  const auto time = [&](EngineMaker engines, bool forces_lattice) {
     const sdkde::EngineFactory forced = [](const Sources& sources) {
       return std::make_unique<FreeLattice>(sources);
     };

@@ -1,4 +1,4 @@
-// What a distribution's queries, and a support, cost beside the fit, at 10⁶ samples.
+// What a distribution's queries, and a support, cost beside the default fit.
 #include <fmt/core.h>
 
 #include <random>
@@ -16,15 +16,28 @@ using Kde = sdkde::SDKDE<>;
 constexpr Index samples = 1'000'000;
 constexpr Index points = 100'000;
 
+/// It is the first query on its estimate, so it pays for what it builds.
+void time_query(const sdkde::Sample& x, const std::string& name,
+                const std::function<void(const Kde&)>& query) {
+  double fit = INFINITY;
+  double job = INFINITY;
+  for (const Stopwatch total; total.seconds() < 0.6;) {
+    const Stopwatch fitting;
+    const Kde kde(x);
+    fit = std::min(fit, fitting.seconds());
+    const Stopwatch asking;
+    query(kde);
+    job = std::min(job, asking.seconds());
+  }
+  fmt::print("| {} | {} | {:.1f} | {:.1f} | {:.2f} |\n", x.dimension(), name, 1e3 * fit, 1e3 * job,
+             job / fit);
+}
+
 void time_queries(Index d) {
   const MatrixXd x = support::overlapping_clusters(samples, d);
   const MatrixXd queries = support::overlapping_clusters(points, d, 1);
-  const double fit = best_seconds([&] { const Kde kde(x); }, 0.3);
-  // Each query is the first on its estimate, so it pays for what it builds.
   const auto show = [&](const char* name, const std::function<void(const Kde&)>& query) {
-    const double both = best_seconds([&] { query(Kde(x)); }, 0.3);
-    fmt::print("| {} | {} | {:.1f} | {:.1f} | {:.2f} |\n", d, name, 1e3 * fit, 1e3 * (both - fit),
-               both / fit - 1);
+    time_query(x, name, query);
   };
   std::mt19937_64 engine(1);
   show("10⁶ draws", [&](const Kde& kde) { kde.draw(samples, engine); });
@@ -58,4 +71,11 @@ int main() {
     time_support(d, "periodic", support::overlapping_clusters(samples, d),
                  sdkde::Axis::periodic(-3, 3));
   }
+  const auto level = [](const Kde& kde) { kde.level(0.95); };
+  time_query(support::overlapping_clusters(30'000, 10), "`level`, 30,000 rows", level);
+  const sdkde::Sample cube(MatrixXd::NullaryExpr(30'000, 6, [&] { return random.uniform(); }));
+  time_query(cube.with_support({6, sdkde::Axis::bounded(0, 1)}), "`level`, 30,000 rows in a cube",
+             level);
+  time_query(support::clusters_near_subspace(100'000, 384), "outlier scores, 100,000 rows",
+             [](const Kde& kde) { kde.leave_one_out_log_pdf(); });
 }

@@ -154,4 +154,25 @@ TEST_CASE("what a discrete axis does not allow is refused") {
   CHECK_THAT(rounded.pdf_at(-0.1F), near(1.0 / 3, 0.05));
 }
 
+TEST_CASE("a category that changes only a correlation is kept") {
+  Random random(8);
+  MatrixXd x = random.normals(1000, 3);
+  for (auto row : x.rowwise()) {
+    row[2] = random.uniform() < 0.5 ? 1 : 0;
+    row[1] = (row[2] == 1 ? 0.9 : -0.9) * row[0] + 0.436 * row[1];
+  }
+  const SDKDE<> kde(Sample(x).with_support({Axis::real(), Axis::real(), Axis::categorical(2)}));
+  CHECK(kde.conditional({0, 1}, {1, 1}).pdf_at(1) > 0.98);
+}
+
+TEST_CASE("a query with discrete axes can be cancelled") {
+  Random random(9);
+  const Sample sample = survey(200, random);
+  bool goes_on = true;
+  const SDKDE<> kde(sample, Options{.progress = [&](const Progress&) { return goes_on; }});
+  goes_on = false;
+  CHECK_THROWS_AS(kde.pdf(sample.points()), Cancelled);
+  CHECK_THROWS_AS(kde.leave_one_out_log_pdf(), Cancelled);
+}
+
 }  // namespace discrete_test

@@ -92,4 +92,14 @@ TEST_CASE("entropy and divergence are those of normals") {
   CHECK(kl_divergence(line, half) == HUGE_VAL);
 }
 
+TEST_CASE("a box under correlated kernels has Sheppard's orthant probability") {
+  constexpr double inf = INFINITY;
+  const Eigen::Matrix3d h{{1, 0.6, -0.3}, {0.6, 1, 0.2}, {-0.3, 0.2, 1}};
+  const sdkde::KDE<> kde(MatrixXd::Zero(50, 3), sdkde::FixedBandwidth{MatrixXd(h)});
+  CHECK_THAT(kde.probability({0, 0, -inf}, {inf, inf, inf}),
+             near(0.25 + std::asin(0.6) / (2 * pi), 2e-6));
+  CHECK_THAT(kde.probability({0, 0, 0}, {inf, inf, inf}),
+             near(0.125 + (std::asin(0.6) + std::asin(-0.3) + std::asin(0.2)) / (4 * pi), 2e-5));
+}
+
 }  // namespace regions_test

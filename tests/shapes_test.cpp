@@ -111,4 +111,11 @@ TEST_CASE("clusters along a diagonal each keep their own shape") {
   }
 }
 
+TEST_CASE("rows without weight do not widen the tail") {
+  const VectorXd x = Random(1).normals(1000, 1);
+  const VectorXd log_weights = -((x.array() - 1) / 0.001).square() / 2;
+  const sdkde::SDKDE<> kde(sdkde::Sample::from_log_weights(x, log_weights));
+  CHECK(std::sqrt(kde.covariance()(0, 0)) < 0.03);  // the rows near 1 lie about 0.004 apart
+}
+
 }  // namespace shapes_test

@@ -10,7 +10,7 @@ from tabulate import tabulate
 from tqdm import tqdm
 
 from arrays import load
-from exact import Estimate, Indices, Job, density_error, points_to_check, shift_error
+from exact import Estimate, Indices, Job, density_error, model_error, points_to_check, shift_error
 from peer import installed
 from speed_peers import PEERS_BY_JOB, SpeedPeer
 
@@ -20,7 +20,8 @@ Row = dict[str, str]
 COLUMNS = ["job", "sdkde", "its error", "against", "time", "error", "ratio"]
 LEGEND = """
 The ratio is the other side's time over sdkde's. An error is the density's, then for an empirical
-SD-KDE the shifts' in bandwidths. ~ marks a time scaled up from a part of the points."""
+SD-KDE the shifts' in bandwidths. One in nats is the log density's, against the truth.
+~ marks a time scaled up from a part of the points."""
 
 
 def fastest_runs(report: Path) -> dict[str, Run]:
@@ -45,6 +46,8 @@ def figures(value: float) -> str:
 
 
 def errors(job: Job, estimate: Estimate, checked: Indices) -> str:
+    if job.truth is not None:
+        return f"{model_error(job, estimate, job.truth):.2g} nats"
     shift = f", {shift_error(job, estimate):.0e}" if estimate.empirical else ""
     return f"{density_error(job, estimate, checked):.0e}{shift}"
 
@@ -63,10 +66,13 @@ def rows(name: str, runs: dict[str, Run], folder: Path, peers: list[SpeedPeer]) 
         samples, points, centres = (
             load(folder, part, int(run["d"])) for part in ("samples", "points", "centres")
         )
-        job = Job(samples, points, run["h"], bool(run["grid"]))
-        densities = load(folder, "densities")
-        checked = points_to_check(job, densities)
-        ours = Estimate(run["seconds"], densities, centres, job.h, bool(run["empirical"]))
+        truth = load(folder, "truth", int(run["d"])) if any(folder.glob("truth*")) else None
+        job = Job(
+            samples, points, run["h"], run["label"], bool(run["grid"]), bool(run["left_out"]), truth
+        )
+        logs = load(folder, "log_densities")
+        checked = points_to_check(job, logs)
+        ours = Estimate(run["seconds"], logs, centres, job.h, bool(run["empirical"]))
         own["its error"] = errors(job, ours, checked)
         for peer in peers:
             theirs = peer.run(job)
