@@ -11,6 +11,11 @@ struct Kinked {
   static double profile(double r) { return r < 0.7 ? 1.35 - r : 1 - r / 2; }
 };
 
+/// One with a corner that never ends.
+struct Mesa {
+  static double log_profile(double r) { return std::min(0.0, 3 * (1 - r)); }
+};
+
 Engines binned(const Sources& sources) {
   Engines engines = direct(sources);
   engines.add(new Favoured(std::make_unique<BinnedEngine<>>(sources)));
@@ -69,6 +74,35 @@ TEST_CASE("binning holds in its worst case: all the mass at one place between th
                     sum({.points = points, .goal = Goal::sum, .grid = &grid}, Job()).log_sum),
                 right) <= 1e-2);
     }
+  }
+}
+
+TEST_CASE("binning holds at the corner of a kernel that never ends") {
+  const sdkde::Grid grid(-4, 4, 200);
+  const MatrixXd points = grid.points();
+  const auto kernel = sdkde::RadialKernel::of<Mesa>(1);
+  for (Index trial = 0; trial < 40; ++trial) {
+    const double place = hashed_uniform(trial);
+    const double h = 0.8 + hashed_uniform(trial + 40);
+    const KernelSum sum(
+        {MatrixXd::Constant(2, 1, place), sdkde::Bandwidth::isotropic(h, 1), kernel, 1e-3}, binned);
+    VectorXd right = (points.array() - place).abs() / h;
+    for (double& r : right) r = std::exp(kernel.log_at(r));
+    CHECK(
+        gap(exponentials(sum({.points = points, .goal = Goal::sum, .grid = &grid}, Job()).log_sum),
+            right) <= 1e-3);
+  }
+}
+
+TEST_CASE("binning answers a grid that covers only a tail") {
+  const sdkde::Grid grid(2.5, 10.5, 512);
+  const MatrixXd points = grid.points();
+  for (const auto& kernel : {sdkde::RadialKernel::of<sdkde::Epanechnikov>(1),
+                             sdkde::RadialKernel::of<sdkde::Exponential>(1)}) {
+    const Sources sources(Random(13).normals(50000, 1), sdkde::Bandwidth::isotropic(0.1, 1), kernel,
+                          1e-3);
+    CHECK(answered_share(BinnedEngine<>(sources),
+                         {.points = points, .goal = Goal::sum, .grid = &grid}) > 0.95);
   }
 }
 

@@ -19,9 +19,9 @@ using support::Plot;
 
 /// Weights that sum to 1.
 VectorXd shares(const Table& sample) {
-  VectorXd weights = sample.weights;
-  if (weights.size() == 0) weights.setOnes(sample.values.rows());
-  weights /= weights.maxCoeff();
+  const Index n = sample.values.rows();
+  if (sample.weights.size() == 0) return VectorXd::Constant(n, 1 / static_cast<double>(n));
+  VectorXd weights = sample.weights / sample.weights.maxCoeff();
   weights /= weights.sum();
   return weights;
 }

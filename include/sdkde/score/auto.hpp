@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <optional>
@@ -57,8 +58,10 @@ SDKDE_ON_DEMAND class BlendedFlow final : public FlowModel {
 
   std::optional<Bandwidth> best_bandwidth() const override {
     if (!risk_) return std::nullopt;
-    return data_.whitening.from_local(risk_->best_factor(
-        mixture_.empty() ? identity(sample_.dimension()) : typical_shape(mixture_)));
+    return best_.get([&] {
+      return data_.whitening.from_local(risk_->best_factor(
+          mixture_.empty() ? identity(sample_.dimension()) : typical_shape(mixture_)));
+    });
   }
 
   SDKDE_SETUP MatrixXd displacement(Points points, const Bandwidth& bandwidth) const override {
@@ -70,7 +73,7 @@ SDKDE_ON_DEMAND class BlendedFlow final : public FlowModel {
       return mixture_.empty() ? empirical_move(sample_, bandwidth, options_, nodes)
                               : follow(nodes, bandwidth);
     };
-    if (points.cols() != d) return field(points);
+    if (points.cols() != d || !may_interpolate(bandwidth)) return field(points);
     VectorXd spacing = bandwidth.conditional_widths();
     scale(spacing, d == 1 ? 1.0 / 24 : 1.0 / 4);
     if (d == 1 && points.rows() >= Tabulation<1>::least_points)
@@ -81,6 +84,16 @@ SDKDE_ON_DEMAND class BlendedFlow final : public FlowModel {
   }
 
  private:
+  /// At a bandwidth that the caller chose, the fallback is the empirical score to the tolerance.
+  bool may_interpolate(const Bandwidth& bandwidth) const {
+    if (!mixture_.empty()) return true;
+    if (!risk_ || *options_.tolerance == 0) return false;
+    const MatrixXd own = best_bandwidth()->factor();
+    const MatrixXd given = bandwidth.factor();
+    return std::equal(own.data(), own.data() + own.size(), given.data(),
+                      given.data() + given.size());
+  }
+
   const char* obstacle() const {
     if (!data_.cleaned.is_enough()) return "the sample has too few distinct rows to fit a model to";
     if (!suits_mixture(data_.sample())) return "there are too many columns for a mixture";
@@ -137,6 +150,7 @@ SDKDE_ON_DEMAND class BlendedFlow final : public FlowModel {
   Preprocessed data_;
   GaussianMixture mixture_;  // whitened; empty where the score is the empirical one
   std::optional<Risk<>> risk_;
+  Lazy<Bandwidth> best_;
 };
 
 /// For a sample without a density, which a given bandwidth still smooths.

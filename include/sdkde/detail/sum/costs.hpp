@@ -20,8 +20,11 @@ struct Crowding {
   double neighbours = 0;        ///< how many sources a query sees
   double peak = 0;              ///< about the largest value of a Gaussian sum
 
-  explicit Crowding(const Sources& sources)
-      : sight(std::min(sources.kernel.reach(), std::sqrt(2 * (6 - std::log(sources.tolerance))))) {
+  static double sight_for(const Sources& sources) {
+    return std::min(sources.kernel.reach(), std::sqrt(2 * (6 - std::log(sources.tolerance))));
+  }
+
+  explicit Crowding(const Sources& sources) : sight(sight_for(sources)) {
     const VectorXi rows =
         some_rows(sources.size(), std::clamp<Index>(sources.size() / 32, 64, 2048));
     const MatrixXd z = sources.whitened(sources.sample.points(), rows);
@@ -68,6 +71,11 @@ class Costs {
 
   double direct(double queries, double neighbours) const {
     return tree() + queries * direct_query(neighbours);
+  }
+
+  /// The same where each query meets this share of the sources.
+  double pruned(double queries, double share) const {
+    return tree() + queries * (150 + pair_ * share * n_);
   }
 
   /// Screening m queries on so many axes, where a share of the terms gets through. Cutoffs start

@@ -70,7 +70,7 @@ SDKDE_ON_DEMAND class BinnedEngine final : public Engine {
 
   /// In bandwidths. It is the largest at which the built-in kernels' first tables pass.
   double first_step(const Request& request) const {
-    return (sources_.kernel.is_compact() ? 0.85 : 1.55) * std::sqrt(tolerance(request));
+    return (sources_.kernel.decay() > 0 ? 1.55 : 0.85) * std::sqrt(tolerance(request));
   }
 
   /// That of the exponential kernel's table. A compact kernel's is nearly full.
@@ -85,15 +85,25 @@ SDKDE_ON_DEMAND class BinnedEngine final : public Engine {
   double tolerance(const Request& request) const { return sources_.tolerance / request.shares; }
   bool in_float(const Request& request) const { return tolerance(request) >= 1e-3; }
 
-  /// The peak is at least about the mean share of the sources in sight of one, times the kernel's
-  /// share of that ball.
+  /// The absolute part is a share of the least peak that the grid should show.
   Allowance allowance(const Request& request) const {
+    bool sees_bulk = !sources_.kernel.is_compact();  // a compact kernel has no tail to drop
+    for (Index j = 0; j < sources_.dimension(); ++j) {
+      const Values ends = request.points.col(j);
+      sees_bulk =
+          sees_bulk && ends[0] <= sources_.origin[j] && sources_.origin[j] <= ends.end()[-1];
+    }
+    const double peak =
+        std::max(1.0, sees_bulk ? sources_under_kernel() : 0) / real(sources_.size());
+    return {relative_share() * tolerance(request), tail_share * tolerance(request) * peak};
+  }
+
+  /// The mean number of sources in sight of one, times the kernel's share of that ball.
+  double sources_under_kernel() const {
     const Crowding& crowding = crowding_.get([&] { return Crowding(sources_); });
     const auto d = static_cast<int>(sources_.dimension());
     const double ball = (d == 1 ? 2 : d == 2 ? pi : 4 * pi / 3) * power(crowding.sight, d);
-    const double near = crowding.neighbours * std::exp(-sources_.kernel.log_peak()) / ball;
-    return {relative_share() * tolerance(request),
-            tail_share * tolerance(request) * std::max(1.0, near) / real(sources_.size())};
+    return crowding.neighbours * std::exp(-sources_.kernel.log_peak()) / ball;
   }
 
   Mesh mesh_for(const Request& request, double step) const {

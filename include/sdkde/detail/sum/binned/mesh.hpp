@@ -108,8 +108,8 @@ struct BinnedMasses {
     row_length = round_up(phases * line_length, padding<T>) + padding<T> / 2;
 
     // Each share of the sources has its own copy of the nodes, and enough rows to repay it.
-    const Index shares = std::clamp<Index>(sample.size() / (nodes / 5 + 16384), 1,
-                                           std::min(job.threads(), 1 + most_nodes / nodes));
+    const Index shares = std::min({job.threads(), 1 + sample.size() / 32768,
+                                   1 + std::min(2 * sample.size(), most_nodes) / nodes});
     const Index step = divide_up(sample.size(), shares);
     std::vector<VectorXd> copies(to_size(divide_up(sample.size(), step)));
     job.for_each_run(sample.size(), step, [&](Index first, Index count) {

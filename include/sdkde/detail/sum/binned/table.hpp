@@ -33,8 +33,9 @@ SDKDE_ON_DEMAND class KernelTable {
     factorise(at_nodes, most_rank);
 
     excess = zeros(values.rows(), values.cols());
-    // At the corner where a compact kernel ends, the error can be twice what it is midway.
-    const double margin = sources.kernel.is_compact() ? 2 : 1;
+    // At a corner between nodes, the error can be twice what it is midway. The exponential kernel's
+    // only corner is on a node.
+    const double margin = sources.kernel.decay() > 0 ? 1 : 2;
     for (unsigned axes = 0; axes < 1U << mesh.dimension; ++axes) {
       MatrixXd errors = axes == 0 ? at_nodes : sampled(axes);
       measure(axes, errors);

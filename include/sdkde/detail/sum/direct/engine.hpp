@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "../costs.hpp"
+#include "pruning.hpp"
 #include "walker.hpp"
 
 namespace sdkde::detail {
@@ -21,10 +22,13 @@ class DirectEngine final : public Engine {
   bool applies(const Request& /*request*/) const override { return true; }
 
   double cost(const Request& request) const override {
-    const double neighbours = sources_.dimension() > Crowding::most_dimensions
-                                  ? real(sources_.size())
-                                  : crowding_.get([&] { return Crowding(sources_); }).neighbours;
-    return Costs(sources_, request.goal).direct(real(request.points.rows()), neighbours);
+    const Costs costs(sources_, request.goal);
+    const double m = real(request.points.rows());
+    if (sources_.dimension() <= Crowding::most_dimensions)
+      return costs.direct(m, crowding_.get([&] { return Crowding(sources_); }).neighbours);
+    const Pruning& pruning = pruning_.get([&] { return Pruning(sources_); });
+    return costs.pruned(
+        m, request.self == SelfTerm::included ? pruning.with_self : pruning.without_self);
   }
 
   /// The open rows of a request, and what a trial of a few of them showed.
@@ -142,6 +146,7 @@ class DirectEngine final : public Engine {
   const Sources& sources_;
   Lazy<Tree> tree_;
   Lazy<Crowding> crowding_;
+  Lazy<Pruning> pruning_;
 };
 
 }  // namespace sdkde::detail

@@ -28,10 +28,12 @@ class QuantisedBlock {
   /// The integers' unit. A norm of 46,000 keeps every dot product within 32 bits.
   static double step_for(double radius) { return radius / 46000; }
 
-  /// A radius that clips few of these points.
+  /// A radius that clips a thousandth of these points, and any few that lie far beyond the rest.
   static double radius_for(Points z) {
     VectorXd squares = squared_norms(z);
-    return 1e-3 + std::sqrt(order_statistic(squares, squares.size() * 999 / 1000));
+    const double bulk = order_statistic(squares, squares.size() * 98 / 100);
+    return 1e-3 +
+           std::sqrt(std::min(order_statistic(squares, squares.size() * 999 / 1000), 2 * bulk));
   }
 
   /// The integers are those of `coordinates`, which is z or a projection of it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "../costs.hpp"
 #include "block.hpp"
@@ -46,20 +47,32 @@ class FixedPointPrecision {
     const double harmless = allowed_ / 5 / term_error(1, mean_square_);
     largest = std::min(std::max(std::exp(-nearest / 2), harmless), 0.5);
 
-    double exact = 0;
-    double doubtful = 0;
-    for (Index i = 0; i < probes; ++i) {
-      Vector2 sums;  // of the small terms, and of the large ones
-      for (const double r2 : column(squares, i)) {
-        const double term = std::exp(-std::min(r2 / 2, 100.0));
-        sums[term > largest ? 1 : 0] += term * n_ / real(count);
-        exact += term > largest ? 1 / real(squares.size()) : 0;
+    scale(squares, -0.5);
+    const VectorXd terms = exponentials(to_vector(squares));
+    const auto cost_now = [&] {
+      double exact = 0;
+      double doubtful = 0;
+      for (Index i = 0; i < probes; ++i) {
+        Vector2 sums;  // of the small terms, and of the large ones
+        for (const double term : Values(terms).segment(i * count, count)) {
+          sums[term > largest ? 1 : 0] += term * n_ / real(count);
+          exact += term > largest ? 1 / real(terms.size()) : 0;
+        }
+        doubtful += vouches_for(sums[0], 1 + sums[0] + sums[1], norms[i * count / probes])
+                        ? 0
+                        : 1.0 / probes;
       }
-      doubtful +=
-          vouches_for(sums[0], 1 + sums[0] + sums[1], norms[i * count / probes]) ? 0 : 1.0 / probes;
+      const Costs costs(sources, Goal::mean_shift);
+      return costs.fixed_point(exact) + doubtful * costs.pruned(n_, 1);
+    };
+    // A lower limit takes more exact terms, but leaves fewer rows in doubt.
+    std::pair best{cost_now(), largest};
+    for (int halvings = 0; halvings < 3; ++halvings) {
+      largest /= 2;
+      best = std::min(best, {cost_now(), largest});
     }
-    const Costs costs(sources, Goal::mean_shift);
-    cost = costs.fixed_point(exact) + doubtful * costs.direct(n_, infinity);
+    cost = best.first;
+    largest = best.second;
   }
 
   double coordinate_step() const {
@@ -72,6 +85,8 @@ class FixedPointPrecision {
   /// Whether a mean shift is within the tolerance, given the sum of its small terms, that of all,
   /// and its point's squared norm. Each error is taken at three of its standard deviations.
   bool vouches_for(double small, double total, double norm2) const {
+    // Beyond this the exponents are too coarse even to tell which terms are large.
+    if (radius > 200) return false;
     // Rounding the point moves the mean by the terms' second moment times the point's error. By
     // Jensen's inequality their mean r² is at most 2 log(n / their sum).
     const double moment = 2 * small * std::log(n_ / std::max(small, 1e-300));

@@ -70,8 +70,7 @@ class ScreenTrial {
     Screen best = tried({}, z_, queries_);
     const Index d = z_.cols();
     // Fewer axes let more terms through, so they are tried only if all of them let few through.
-    const double dense =
-        Costs(sources_, request_.goal).direct(real(request_.points.rows()), infinity);
+    const double dense = Costs(sources_, request_.goal).pruned(real(request_.points.rows()), 1);
     if (pairs_ < 2e7 || d < 32 || best.cost > 1.5 * dense) return best;
     const MatrixXd axes =
         leading_axes(take_rows(z_, some_rows(z_.rows(), 512)), std::min<Index>(d / 2, 96));

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "screen.hpp"
@@ -37,10 +38,13 @@ SDKDE_ON_DEMAND class ScreenedEngine final : public Engine {
     const Screen screen = ScreenTrial(sources_, request).best();
     std::vector<std::unique_ptr<const Block>> blocks(to_size(divide_up(sources_.size(), run)));
     job.part(0, 0.1).for_each_run(sources_.size(), run, [&](Index first, Index count) {
-      blocks[to_size(first / run)] = std::make_unique<Block>(sources_, screen, first, count);
+      blocks[to_size(first / run)] =
+          std::make_unique<Block>(sources_, screen, all_rows(count, first));
     });
+    const Block scouts(sources_, screen, some_rows(sources_.size(), run));
     job.part(0.1, 1).for_each_run(request.points.rows(), run, [&](Index first, Index count) {
       Batch batch(sources_, request, screen, first, count);
+      batch.find_cutoffs(scouts);
       for (const auto& block : blocks) batch.add(*block);
       batch.write(sums);
     });
@@ -49,21 +53,20 @@ SDKDE_ON_DEMAND class ScreenedEngine final : public Engine {
  private:
   static constexpr Index run = QuantisedBlock::capacity;
 
-  /// A run of sources.
+  /// Some of the sources.
   struct Block {
-    Index first;
+    VectorXi rows;
     QuantisedBlock points;
     std::array<double, run> log_weights{};
     std::array<float, run> biases;  // log w − (1 − η) |s̃|² / 2
 
-    Block(const Sources& sources, const Screen& screen, Index begin, Index count)
-        : first(begin),
-          points(
-              screen.block_of(sources.whitened(sources.sample.points(), all_rows(count, begin)))) {
+    Block(const Sources& sources, const Screen& screen, VectorXi members)
+        : rows(std::move(members)),
+          points(screen.block_of(sources.whitened(sources.sample.points(), rows))) {
       for (std::size_t i = 0; i < run; ++i) {
         const auto slot = static_cast<Index>(i);
-        log_weights[i] = slot < count
-                             ? std::log(Tile::relative_weight(sources.sample, first + slot))
+        log_weights[i] = slot < rows.size()
+                             ? std::log(Tile::relative_weight(sources.sample, rows[slot]))
                              : -infinity;
         biases[i] =
             static_cast<float>(log_weights[i] - (1 - Screen::eta) * points.half_squares()[i]);
@@ -91,6 +94,17 @@ SDKDE_ON_DEMAND class ScreenedEngine final : public Engine {
         const Index own = request.own_source(query.row);
         query.own_weight = own < 0 ? 0 : Tile::relative_weight(sources.sample, own);
         budget_.restart(query, request);
+      }
+    }
+
+    /// Takes each query's first cutoff from sources that are spread over the sample. Otherwise, in
+    /// a series whose rows draw nearer one after another, every row would pass.
+    void find_cutoffs(const Block& scouts) {
+      add(scouts);
+      for (Query& query : Span<Query>(queries_.data(), points_.size())) {
+        const double cutoff = query.cutoff;
+        budget_.restart(query, request_);
+        query.cutoff = cutoff;
       }
     }
 
@@ -133,7 +147,7 @@ SDKDE_ON_DEMAND class ScreenedEngine final : public Engine {
           const Values source = block.points.exact(slot);
           const double log_term =
               block.log_weights[to_size(slot)] - exact_distance2(points_.exact(i), source) / 2;
-          if (!(log_term > query.cutoff) || block.first + slot == request_.own_source(query.row))
+          if (!(log_term > query.cutoff) || block.rows[slot] == request_.own_source(query.row))
             continue;
           const double term = query.admit(log_term);
           query.sum += term;
