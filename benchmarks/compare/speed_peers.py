@@ -57,7 +57,7 @@ def pytorch_leave_one_out(job: Job) -> Estimate:
 
     n, d = job.samples.shape
     samples = torch.tensor(job.samples.astype("float32"))
-    rows = 256  # the fastest block of those from 32 to 2,048
+    rows = 128  # the fastest block of those from 32 to 2,048
 
     def query() -> torch.Tensor:
         x = samples / job.h

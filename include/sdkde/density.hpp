@@ -220,7 +220,7 @@ class Density {
   }
 
   /// The mass in a box, ends included. They may be infinite. It is right to the tolerance if only
-  /// one axis has finite ends, and otherwise to about 0.002.
+  /// one axis has finite ends, and otherwise to 0.002 or better.
   template <Point Lower, Point Upper>
   T probability(const Lower& lower, const Upper& upper) const {
     return static_cast<T>(detail::probability_of(*estimate_, detail::as_vector(lower, "`lower`"),

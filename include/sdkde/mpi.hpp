@@ -106,8 +106,8 @@ class SDKDE {
     return [&world = *world_, log_share](const Sources& sources) {
       const auto kernel_in = sources.kernel.is_gaussian() ? &detail::summed_kernel<Gaussian>
                                                           : &detail::summed_kernel<K>;
-      return std::make_unique<detail::ClusterEngine>(world, sources, log_share,
-                                                     kernel_in(sources.dimension()).engines);
+      return std::make_unique<detail::ClusterEngine>(
+          world, sources, log_share, with_self_engines(kernel_in(sources.dimension())).engines);
     };
   }
 

@@ -110,7 +110,7 @@ def test_regions() -> None:
 
 def test_the_probability_of_a_box() -> None:
     quadrant = 0.25 + np.arcsin(0.6) / (2 * np.pi)  # Sheppard's formula, at the correlation 0.6
-    assert NORMAL.probability(MEAN, [np.inf, np.inf]) == pytest.approx(quadrant, abs=0.002)
+    assert NORMAL.probability(MEAN, [np.inf, np.inf]) == pytest.approx(quadrant, abs=1e-5)
     assert NORMAL.marginal(0).probability(1, 3) == pytest.approx(stats.norm.cdf(1) - 0.5, abs=1e-6)
 
 

@@ -61,7 +61,7 @@ def test_the_mass_in_a_box(d: int) -> None:
     ours, theirs = both(DATA[:d, :40], None, WEIGHTS[:40])
     low, high = [-1, -np.inf, 0][:d], [1, 2, 3][:d]
     expected = theirs.integrate_box(low, high, rng=0)
-    assert ours.integrate_box(low, high) == pytest.approx(expected, abs=1e-6 if d == 1 else 0.002)
+    assert ours.integrate_box(low, high) == pytest.approx(expected, abs=1e-6 if d == 1 else 5e-5)
 
 
 def test_integrals_of_products() -> None:

@@ -213,7 +213,7 @@ class Density:
     def probability(self, lower: ArrayLike, upper: ArrayLike) -> float:
         """The mass in a box, whose corners are included and may be infinite.
 
-        It is right to the tolerance if only one axis has finite ends, and otherwise to about 0.002.
+        It is right to the tolerance if only one axis has finite ends, and otherwise within 0.002.
         """
         return self._estimate.probability(self._point(lower, "lower"), self._point(upper, "upper"))
 

@@ -17,7 +17,7 @@ class ClusterEngine final : public Engine {
  public:
   /// This rank holds a share exp(log_share) of the sample's weight.
   ClusterEngine(const Communicator& world, const Sources& sources, double log_share,
-                Engines (*engines)(const Sources&))
+                EngineMaker engines)
       : world_(world), local_(sources, engines), log_mass_(log_share + sources.log_mass) {}
 
   bool applies(const Request& /*request*/) const override { return true; }

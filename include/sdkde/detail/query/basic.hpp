@@ -19,9 +19,7 @@ SDKDE_ON_DEMAND VectorXd log_pdf_of(const Estimate& estimate, Points points) {
 SDKDE_ON_DEMAND VectorXd leave_one_out_of(const Estimate& estimate) {
   const Model& model = estimate.model;
   if (model.strata) return mixed_leave_one_out(model);
-  SummedKernel kernel = model.kernel;
-  if (kernel.is_gaussian()) kernel.engines = &gaussian_self_engines<>;
-  return Evaluator(model, kernel).leave_one_out_log_pdf();
+  return Evaluator(model, with_self_engines(model.kernel)).leave_one_out_log_pdf();
 }
 
 SDKDE_ON_DEMAND MatrixXd draws_from(const Estimate& estimate, Index count, std::uint64_t seed) {

@@ -56,6 +56,12 @@ SDKDE_ON_DEMAND Engines radial_engines(const Sources& sources) {
   return engines;
 }
 
+/// The kernel with those engines too, if it has them.
+SDKDE_ON_DEMAND SummedKernel with_self_engines(SummedKernel kernel) {
+  if (kernel.is_gaussian()) kernel.engines = &gaussian_self_engines<>;
+  return kernel;
+}
+
 template <Kernel K>
 SummedKernel summed_kernel(Index dimension) {
   if constexpr (std::same_as<K, Gaussian>) {

@@ -55,8 +55,8 @@ SDKDE_ON_DEMAND class BinnedEngine final : public Engine {
         return in_float(request) ? answer<float>(request, mesh, table, job, sums)
                                  : answer<double>(request, mesh, table, job, sums);
       }
-      step *= std::min(0.8,
-                       0.9 / std::sqrt(ratio));  // the excess falls as the step's square, or faster
+      // The excess falls as the step's square, or faster.
+      step *= std::min(0.8, 0.9 / std::sqrt(ratio));
     }
   }
 
@@ -68,7 +68,8 @@ SDKDE_ON_DEMAND class BinnedEngine final : public Engine {
   /// Most of a compact kernel's error is at its edge, where its value is 0.
   double relative_share() const { return sources_.kernel.is_compact() ? 0.1 : 0.45; }
 
-  /// In bandwidths. It is the largest at which the built-in kernels' first tables pass.
+  /// In bandwidths. It was set so that the first table of an exponential or an Epanechnikov kernel
+  /// passes.
   double first_step(const Request& request) const {
     return (sources_.kernel.decay() > 0 ? 1.55 : 0.85) * std::sqrt(tolerance(request));
   }

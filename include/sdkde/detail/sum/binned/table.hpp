@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "../../core/simd/exponential.hpp"
 #include "mesh.hpp"
 
 namespace sdkde::detail {
@@ -71,7 +72,13 @@ SDKDE_ON_DEMAND class KernelTable {
     }
     sources_.kernel.evaluate(table);
     if (sources_.kernel.is_compact()) return table;
-    for (double& value : Span<double>(table)) value = std::exp(value);
+    MatrixXd padded = zeros(table.size() + padding<double>, 1);
+    std::copy_n(table.data(), table.size(), padded.data());
+    const double offset = 0;
+    double unused = 0;
+    exponentiate_rows<double>(sources_.isa, allowance_.relative / 10,
+                              {padded.data(), &offset, &unused, 0, 1, table.size()});
+    std::copy_n(padded.data(), table.size(), table.data());
     return table;
   }
 

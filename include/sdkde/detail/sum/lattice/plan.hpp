@@ -63,7 +63,7 @@ class LatticePlanner {
             whole};
         if (whole) {
           plan.regions.push_back(region_for(Box().widened(infinity), plan.scheme));
-          plan.cost = cost_of(plan, plan.regions[0], 1);
+          plan.cost = cost_of(plan, plan.regions[0], {1, 1});
         } else {
           std::vector<Vector3> points = crowding_.points;
           plan.cost = costs_.tree() + cover(points, Box().widened(infinity), plan);
@@ -83,17 +83,18 @@ class LatticePlanner {
     return {queries.meet(all_.widened(scheme.margin)), all_, scheme, sources_.dimension()};
   }
 
-  double cost_of(const LatticePlan& plan, const Region& region, double share) const {
+  double cost_of(const LatticePlan& plan, const Region& region, Vector2 shares) const {
     const double farthest = region.sources.upper.max(region.sources.lower * -1).norm();
     if (!(region.nodes() <= node_budget(sources_, plan.is_whole)) ||
         farthest * sources_.rounding > 0.01)
       return infinity;
+    return patch_cost(costs_, plan.scheme, region.nodes(), shares, m_);
+  }
+
+  double share_within(const Box& box) const {
     const Span<const Vector3> points = crowding_.points;
-    const auto inside = [&](Index i) {
-      return region.sources.join({points[i], points[i]}) == region.sources ? 1.0 : 0;
-    };
-    const double held = plan.is_whole ? 1 : sum_over(points.size(), inside) / real(points.size());
-    return patch_cost(costs_, plan.scheme, region.nodes(), {held, share}, m_);
+    const auto inside = [&](Index i) { return box.join({points[i], points[i]}) == box ? 1.0 : 0; };
+    return sum_over(points.size(), inside) / real(points.size());
   }
 
   /// The least cost of the queries in a cell: direct, one patch, or the best of its two halves.
@@ -131,7 +132,9 @@ class LatticePlanner {
     }
 
     const Region region = region_for(likely, plan.scheme);
-    const double in_one = cost_of(plan, region, share);
+    // A patch also spreads the sources around its queries, which are counted only if that matters.
+    if (cost_of(plan, region, {share, share}) >= cost) return cost;
+    const double in_one = cost_of(plan, region, {share_within(region.sources), share});
     if (in_one >= cost) return cost;
     while (plan.regions.size() > before) plan.regions.pop_back();
     plan.regions.push_back(region);

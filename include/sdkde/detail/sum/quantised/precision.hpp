@@ -86,7 +86,8 @@ class FixedPointPrecision {
   /// and its point's squared norm. Each error is taken at three of its standard deviations.
   bool vouches_for(double small, double total, double norm2) const {
     // Beyond this the exponents are too coarse even to tell which terms are large.
-    if (radius > 200) return false;
+    constexpr double most_radius = 200;
+    if (radius > most_radius) return false;
     // Rounding the point moves the mean by the terms' second moment times the point's error. By
     // Jensen's inequality their mean r² is at most 2 log(n / their sum).
     const double moment = 2 * small * std::log(n_ / std::max(small, 1e-300));
