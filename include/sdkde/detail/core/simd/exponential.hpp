@@ -36,7 +36,7 @@ template <std::floating_point T>
 inline constexpr T least_exponent = sizeof(T) == 4 ? -50 : -600;
 
 /// x ← eˣ = 2ⁿ 2ᶠ. Adding `rounder` leaves the whole part n in the low bits, from where a shift
-/// moves it into the exponent. The hottest loops pass `least` as a variable, because gcc then takes
+/// moves it into the exponent. A hot loop may pass `least` as a variable, because gcc then takes
 /// one instruction for the maximum and not two.
 template <std::floating_point T, std::size_t Degree, int Bytes>
 SDKDE_INLINE void exponentiate(typename Simd<T, Bytes>::Vector& x, T least = least_exponent<T>) {

@@ -65,7 +65,7 @@ struct Product {
   }
 };
 
-/// C = A Bᵀ: the dot product of each row of A with each row of B.  C is a_rows × b_rows.
+/// C = A Bᵀ: the dot product of each row of A with each row of B. C is a_rows × b_rows.
 template <std::floating_point T>
 struct DotProducts {
   const T* a;
