@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "../core/normal.hpp"
 #include "integrals.hpp"
-#include "normal.hpp"
 
 namespace sdkde::detail {
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <optional>
 
+#include "../core/normal.hpp"
 #include "../model/slices.hpp"
-#include "normal.hpp"
 
 namespace sdkde::detail {
 

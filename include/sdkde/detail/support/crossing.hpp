@@ -3,11 +3,11 @@
 
 #include <cmath>
 #include <functional>
-#include <numbers>
 #include <utility>
 #include <vector>
 
 #include "../../context.hpp"
+#include "../core/normal.hpp"
 #include "../sum/images.hpp"
 #include "transforms.hpp"
 
@@ -33,8 +33,7 @@ inline std::vector<Axis> crossed_support(const Sample& centres, const Bandwidth&
     for (Index i = 0; i < centres.size() && mass <= least; ++i) {
       const double distance = side * (centres.points()(i, j) - bound) / widths[j];
       if (distance < reach)
-        mass += centres.weight(i) *
-                (kernel.is_gaussian() ? std::erfc(distance / std::numbers::sqrt2) / 2 : 1);
+        mass += centres.weight(i) * (kernel.is_gaussian() ? normal_cdf(-distance) : 1);
     }
     return mass > least ? bound : -side * infinity;
   };

@@ -145,8 +145,7 @@ class GaussianTile {
   }
 
   /// For each source s, adds Σ over the queries of w_q w_s k. Without a self term that can be of
-  /// any
-  /// size, so the first row of `reflected_` holds the logarithm of each sum's unit.
+  /// any size, so the first row of `reflected_` holds the logarithm of each sum's unit.
   void sum_columns(const Tile& tile, Index rows, bool accumulate) {
     T* const sums = reflected_ + d_ * tile.stride();
     if (!accumulate) {

@@ -10,9 +10,10 @@ namespace sdkde::detail {
 /// The share of the sources that a tree leaves a query to meet, judged on a small tree over a
 /// subsample. It serves above three dimensions, where distances alone say little of that.
 struct Pruning {
-  double with_self = 1;  ///< for a query that is itself a source
-  double without_self =
-      1;  ///< for one that lies as far from the sources as they do from each other
+  /// For a query that is itself a source.
+  double with_self = 1;
+  /// For one that lies as far from the sources as they do from each other.
+  double without_self = 1;
 
   explicit Pruning(const Sources& sources) {
     constexpr Index probes = 16;

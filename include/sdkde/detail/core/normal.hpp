@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "../core/basics.hpp"
+#include "basics.hpp"
 
 namespace sdkde::detail {
 
